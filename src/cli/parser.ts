@@ -1,0 +1,85 @@
+import yargs, { type Argv } from 'yargs';
+import type { Command, CommandGroup } from './command.js';
+import { UsageError } from './exit.js';
+
+/** What a command line asks for: a command to run, or text (help, the version) to print. */
+export type Request =
+  | { readonly kind: 'command'; readonly command: Command; readonly args: Record<string, unknown> }
+  | { readonly kind: 'text'; readonly text: string };
+
+export interface Program {
+  readonly commands: readonly (Command | CommandGroup)[];
+  readonly version: string;
+  readonly columns: number;
+}
+
+export async function parseCommandLine(words: readonly string[], program: Program): Promise<Request> {
+  let request: Request | undefined;
+  const choose = (command: Command, args: Record<string, unknown>) => {
+    refuseRepeats(command, args);
+    request = { kind: 'command', command, args };
+  };
+  const parser = yargs()
+    .scriptName('dlqh')
+    .usage('dlqh handles an IBM MQ dead-letter queue.\n\nUsage: dlqh <command> [options]')
+    .parserConfiguration({
+      // An id or a queue name can look like a number.
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+      'camel-case-expansion': false,
+      'boolean-negation': false,
+      'dot-notation': false,
+      'greedy-arrays': false,
+    })
+    .detectLocale(false)
+    .strict()
+    .recommendCommands()
+    .version(program.version)
+    .alias('help', 'h')
+    .epilogue('Exit status: 0 done, 1 the answer is no, 2 bad usage or input, 3 the queue manager or journal failed.')
+    .wrap(program.columns)
+    .fail((message: string | null, error: Error | undefined) => {
+      if (error instanceof UsageError) throw error;
+      const [first = ''] = words;
+      const known = program.commands.some(({ usage }) => usage.split(' ')[0] === first);
+      const problem = (message ?? error?.message ?? '').replace(/\s*\n\s*/g, ' ');
+      throw new UsageError(problem, `See "dlqh ${known ? `${first} ` : ''}--help".`);
+    });
+  register(parser, program.commands, choose);
+  await parser.parseAsync([...words], {}, (_error, _args, text) => void (request ??= { kind: 'text', text }));
+  return request ?? { kind: 'text', text: await parser.getHelp() };
+}
+
+function register(
+  parser: Argv,
+  commands: Program['commands'],
+  choose: (command: Command, args: Record<string, unknown>) => void,
+): void {
+  for (const command of commands) {
+    if ('commands' in command) {
+      parser.command(command.usage, command.summary, (group) => register(group, command.commands, choose));
+    } else {
+      const describe = (inner: Argv) => describeCommand(inner, command);
+      parser.command(command.usage, command.summary, describe, (args) => choose(command, args));
+    }
+  }
+  parser.demandCommand(1, 'Name a command.');
+}
+
+function describeCommand(parser: Argv, { operands, flags, examples }: Command): Argv {
+  for (const [name, { describe, array }] of Object.entries(operands)) {
+    parser.positional(name, { type: 'string', describe, array });
+  }
+  for (const [name, flag] of Object.entries(flags)) {
+    parser.option(name, { requiresArg: flag.type === 'string', ...flag });
+  }
+  for (const [line, meaning] of examples) parser.example(line, meaning);
+  return parser;
+}
+
+/** yargs gathers a repeated flag into an array. Neither value can be taken for the one that was meant. */
+function refuseRepeats({ flags, operands }: Command, args: Record<string, unknown>): void {
+  for (const [name, flag] of Object.entries({ ...flags, ...operands })) {
+    if (!flag.array && Array.isArray(args[name])) throw new UsageError(`--${name} is given more than once.`);
+  }
+}

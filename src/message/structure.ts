@@ -1,0 +1,59 @@
+import { type Charset, LATIN1, charsetOf, isLittleEndian, unpad, writableCharsetOf } from './charset.js';
+import type { DataDescription } from './message.js';
+
+/** MQCCSI_INHERIT: what follows is in the character set of the structure itself. */
+const INHERIT_CCSID = -2;
+
+/** Mixed Japanese EBCDIC sets whose single bytes are those of CCSID 290, where lower case has moved. */
+const KATAKANA_EBCDIC = [930, 1390, 5026];
+
+/** One of MQ's headers at the start of some bytes, read in its own byte order and character set. */
+export class Structure {
+  private constructor(
+    private readonly bytes: Buffer,
+    private readonly charset: Charset,
+    private readonly littleEndian: boolean,
+    private readonly ccsid: number,
+  ) {}
+
+  /** The structure, if all `length` bytes are there and its StrucId and Version are the expected ones. */
+  static open(
+    bytes: Buffer,
+    { encoding, ccsid }: DataDescription,
+    expected: { readonly id: string; readonly version: number; readonly length: number },
+  ): Structure | undefined {
+    if (bytes.length < expected.length) return undefined;
+    // An encoding may leave the byte order undefined. A small Version then shows it.
+    const littleEndian = (encoding & 0x0f) === 0 ? bytes[4] !== 0 : isLittleEndian(encoding);
+    const structure = new Structure(bytes, structureCharset(ccsid, bytes), littleEndian, ccsid);
+    return structure.text(0, 4) === expected.id && structure.integer(4) === expected.version ? structure : undefined;
+  }
+
+  integer(offset: number): number {
+    return this.littleEndian ? this.bytes.readInt32LE(offset) : this.bytes.readInt32BE(offset);
+  }
+
+  text(offset: number, width: number): string {
+    return unpad(this.charset.decode(this.bytes.subarray(offset, offset + width)));
+  }
+
+  /** The Encoding, CodedCharSetId and Format fields, which stand together in every header. */
+  following(offset: number): DataDescription {
+    const ccsid = this.integer(offset + 4);
+    return {
+      encoding: this.integer(offset),
+      ccsid: ccsid === INHERIT_CCSID ? this.ccsid : ccsid,
+      format: this.text(offset + 8, 8),
+    };
+  }
+}
+
+/**
+ * MQ's names use only characters that agree across all ASCII sets, and across nearly all EBCDIC ones. So for a
+ * CCSID that dlqh does not know, the family is enough, and a StrucId's first letter shows it.
+ */
+function structureCharset(ccsid: number, bytes: Buffer): Charset {
+  const known = charsetOf(KATAKANA_EBCDIC.includes(ccsid) ? 290 : ccsid);
+  if (known && known.family !== 'wide') return known;
+  return ((bytes[0] ?? 0) > 0x80 ? writableCharsetOf(500) : undefined) ?? LATIN1;
+}

@@ -1,0 +1,106 @@
+import type { Message } from '../message/message.js';
+import type { Target } from '../message/names.js';
+
+/**
+ * All that dlqh asks of a queue manager. A call that fails rejects with an MqError. Keep one call in flight on a
+ * connection and its queues. Gets and puts are always under syncpoint, and nothing is ever converted.
+ */
+export interface Connection {
+  /** The queue manager's own name, whatever name was used to reach it. Blank if it may not be asked. */
+  readonly queueManager: string;
+  inquireQueueManager(): Promise<QueueManagerAttributes>;
+  /** Opens, inquires and closes. Through an alias it gives the attributes of the alias itself. */
+  inquireQueue(queue: string): Promise<QueueAttributes>;
+  /** `browse` needs browse authority alone. `get` also opens for shared input and saves context. */
+  openInput(queue: string, access: 'browse' | 'get'): Promise<InputQueue>;
+  openOutput(target: Target, options: OutputOptions): Promise<OutputQueue>;
+  /** Rejects on a warning too: with MQRC_BACKED_OUT if nothing was committed, otherwise the outcome is unknown. */
+  commit(): Promise<void>;
+  backout(): Promise<void>;
+  /** The outcomes of the asynchronous puts since this was last called. */
+  asyncPutCounts(): Promise<AsyncPutCounts>;
+  /** Backs out any open unit of work, then disconnects. It never rejects, and may be called twice. */
+  disconnect(): Promise<void>;
+}
+
+/** Makes a new connection to the same queue manager each time. */
+export type Connect = () => Promise<Connection>;
+
+/** A MsgToken: 16 bytes that name one message for as long as it stays on its queue and the queue manager runs. */
+export type Token = Buffer;
+export const TOKEN_LENGTH = 16;
+
+export interface Browsed extends Message {
+  readonly token: Token;
+}
+
+export interface BrowseOptions {
+  /** `first` and `next` move the cursor; a token puts the cursor on that message. */
+  readonly at: 'first' | 'next' | Token;
+  /** The most data to return. */
+  readonly maxBytes: number;
+  /** How long `first` and `next` wait for a message. */
+  readonly waitMs?: number;
+}
+
+export interface InputQueue {
+  /** The local queue that the name led to. */
+  readonly resolved: Target;
+  /** Undefined when there is no such message. A browse voids the context that the last get saved. */
+  browse(options: BrowseOptions): Promise<Browsed | undefined>;
+  /**
+   * Takes the message with this token, whole. Undefined if it has gone. If it is longer than `length` it stays, and
+   * the call rejects with MQRC_TRUNCATED_MSG_FAILED.
+   */
+  get(token: Token, length: number): Promise<Message | undefined>;
+  close(): Promise<void>;
+}
+
+export interface OutputOptions {
+  /**
+   * Whose context the messages carry: that of the message last got from an input queue, that which is in their
+   * descriptor (`set`, which needs more authority), or the connection's own (`default`).
+   */
+  readonly context: { readonly passFrom: InputQueue } | 'set' | 'default';
+  /** Open with this user's authority instead of the connection's. */
+  readonly alternateUser?: string | undefined;
+}
+
+export interface OutputQueue {
+  /** Where the name led. The queue is blank for a topic. */
+  readonly resolved: Target;
+  /** A warning counts as success. An asynchronous put resolves whatever happens: see `asyncPutCounts`. */
+  put(message: Message, response?: 'sync' | 'async'): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface AsyncPutCounts {
+  readonly succeeded: number;
+  readonly warned: number;
+  readonly failed: number;
+}
+
+export interface QueueManagerAttributes {
+  readonly name: string;
+  /** Blank if it has none. */
+  readonly deadLetterQueue: string;
+  readonly maxMessageLength: number;
+}
+
+export type QueueAttributes =
+  | ({ readonly type: 'local' } & LocalQueueAttributes)
+  | { readonly type: 'alias'; readonly baseQueue: string; readonly putInhibited: boolean }
+  | { readonly type: 'remote' | 'cluster' | 'model' };
+
+export interface LocalQueueAttributes {
+  /** Uncommitted puts count. */
+  readonly depth: number;
+  readonly maxDepth: number;
+  readonly maxMessageLength: number;
+  readonly putInhibited: boolean;
+  readonly getInhibited: boolean;
+  /** NPMCLASS(HIGH). */
+  readonly keepsNonPersistent: boolean;
+  readonly backoutQueue: string;
+  readonly backoutThreshold: number;
+}

@@ -1,0 +1,35 @@
+import { type DeadLetter, type Letter, isDeadLetter } from '../message/letter.js';
+import type { Target } from '../message/names.js';
+import type { PutAction, Rule, Table } from './table.js';
+
+/** The rules that a message meets: those that match, up to the first IGNORE or DISCARD. None without an MQDLH. */
+export function route(table: Table, letter: Letter, nowMs: number): readonly Rule[] {
+  if (!isDeadLetter(letter)) return [];
+  const met: Rule[] = [];
+  for (const rule of table.rules) {
+    if (!rule.matches(letter, nowMs)) continue;
+    met.push(rule);
+    if (rule.action.kind === 'IGNORE' || rule.action.kind === 'DISCARD') break;
+  }
+  return met;
+}
+
+/** Where an action puts this message. The queue is blank if the message lacks the field that the action names. */
+export function targetOf(action: PutAction, letter: DeadLetter): Target {
+  return { queue: substitute(action.queue, letter), queueManager: substitute(action.queueManager, letter) };
+}
+
+function substitute(name: string, { md, header }: DeadLetter): string {
+  switch (name) {
+    case '&DESTQ':
+      return header.destQ;
+    case '&DESTQM':
+      return header.destQMgr;
+    case '&REPLYQ':
+      return md.text('replyToQ');
+    case '&REPLYQM':
+      return md.text('replyToQMgr');
+    default:
+      return name;
+  }
+}
