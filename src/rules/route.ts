@@ -1,13 +1,15 @@
 import { type DeadLetter, type Letter, isDeadLetter } from '../message/letter.js';
 import type { Target } from '../message/names.js';
+import { Fields } from './fields.js';
 import type { PutAction, Rule, Table } from './table.js';
 
 /** The rules that a message meets: those that match, up to the first IGNORE or DISCARD. None without an MQDLH. */
 export function route(table: Table, letter: Letter, nowMs: number): readonly Rule[] {
   if (!isDeadLetter(letter)) return [];
   const met: Rule[] = [];
-  for (const rule of table.rules) {
-    if (!rule.matches(letter, nowMs)) continue;
+  const fields = new Fields(letter);
+  for (const rule of table.shortlist?.(fields) ?? table.rules) {
+    if (!rule.matches(letter, nowMs, fields)) continue;
     met.push(rule);
     if (rule.action.kind === 'IGNORE' || rule.action.kind === 'DISCARD') break;
   }

@@ -1,9 +1,12 @@
 import type { DeadLetter } from '../message/letter.js';
+import type { Fields } from './fields.js';
 
 /** A compiled rules table. */
 export interface Table {
   readonly control: Control;
   readonly rules: readonly Rule[];
+  /** Those of `rules` that can match a message, in order. Without it, `route` tries them all. */
+  readonly shortlist?: (fields: Fields) => readonly Rule[];
 }
 
 export interface Control {
@@ -15,8 +18,8 @@ export interface Control {
   readonly waitMs: number;
 }
 
-/** Whether a set of patterns holds for a message, at the time `nowMs`. */
-export type Matcher = (letter: DeadLetter, nowMs: number) => boolean;
+/** Whether a set of patterns holds for a message, at the time `nowMs`. Matchers can share the `fields` they read. */
+export type Matcher = (letter: DeadLetter, nowMs: number, fields?: Fields) => boolean;
 
 export interface Rule {
   /** The line of the file on which it starts. */

@@ -1,0 +1,58 @@
+import { createReadStream } from 'node:fs';
+import { getSystemErrorMap } from 'node:util';
+import { diagnosticLines, tally } from '../report/diagnostics.js';
+import { type CompiledTable, compilePatterns, compileTable } from '../rules/compile.js';
+import type { Diagnostic } from '../rules/diagnostic.js';
+import { MAX_TABLE_BYTES } from '../rules/source.js';
+import type { Matcher } from '../rules/table.js';
+import { UsageError } from './exit.js';
+import type { Terminal } from './terminal.js';
+
+export const STDIN = '-';
+
+export const shownName = (file: string): string => (file === STDIN ? '<stdin>' : file);
+
+/** The bytes of a table. It stops once past the limit, which is enough for the compiler to refuse it. */
+export async function readTableFile(file: string, terminal: Terminal): Promise<Uint8Array> {
+  if (file === '') throw new UsageError('The name of the rules table is empty.');
+  if (file === STDIN && terminal.input.isTTY) {
+    terminal.err.line('Type the rules table, then Ctrl-D (on Windows, Ctrl-Z and Enter).');
+  }
+  const chunks: Buffer[] = [];
+  let length = 0;
+  try {
+    const stream = file === STDIN ? terminal.input : createReadStream(file, { end: MAX_TABLE_BYTES });
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      length += chunk.length;
+      if (length > MAX_TABLE_BYTES) break;
+    }
+  } catch (error) {
+    const { errno = 0, code, message } = error as NodeJS.ErrnoException;
+    const cause = code === 'EISDIR' ? 'it is a folder' : (getSystemErrorMap().get(errno)?.[1] ?? message);
+    throw new UsageError(`Cannot read the rules table ${shownName(file)}: ${cause}.`);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** The table that a command is to run. Its diagnostics go to stderr, and any error is a UsageError. */
+export async function loadTable(
+  file: string,
+  terminal: Terminal,
+): Promise<{ table: CompiledTable; bytes: Uint8Array }> {
+  const bytes = await readTableFile(file, terminal);
+  const { table, diagnostics } = compileTable(bytes);
+  return { table: accept(table, shownName(file), diagnostics, terminal), bytes };
+}
+
+/** The patterns of `--where`, treated as `loadTable` treats a table. */
+export function loadPatterns(text: string, terminal: Terminal): Matcher {
+  const { matches, diagnostics } = compilePatterns(text);
+  return accept(matches, '--where', diagnostics, terminal);
+}
+
+function accept<T>(compiled: T | undefined, name: string, diagnostics: readonly Diagnostic[], { err }: Terminal): T {
+  for (const line of diagnosticLines(name, diagnostics, err.palette)) err.line(line);
+  if (compiled === undefined) throw new UsageError(`${name} has ${tally(diagnostics)}. No message was touched.`);
+  return compiled;
+}
