@@ -1,0 +1,146 @@
+import { BYTE_FIELDS, Descriptor, type DescriptorFields, TEXT_FIELDS } from '../message/descriptor.js';
+import { ATTRIBUTES, lineSafe } from './attributes.js';
+import { DumpError, type DumpedMessage, type FormatReader, type Origin, excerpt } from './dump.js';
+import { DataBuffer, bytesOf, checkMessageLength, integerOf, textOf, withoutTrailingBlanks } from './values.js';
+
+const SPANS = { ...TEXT_FIELDS, ...BYTE_FIELDS };
+
+/** The message being read. */
+interface Draft {
+  readonly line: number;
+  readonly origin: Origin;
+  readonly fields: DescriptorFields;
+  readonly codes: Set<string>;
+  hasData: boolean;
+  cutFrom: number | undefined;
+}
+
+/** Whether this is a line that opens a file written by dmpmqmsg or qload. */
+export const isDmpmqmsgHeader = (text: string): boolean =>
+  /^\s*\* *((DMPMQMSG|QLOAD) +Version|(Qmgr|Queue) *=)/i.test(text);
+
+export const isAttributeLine = (text: string): boolean =>
+  ATTRIBUTES.has(/^\s*A (\w{3})(?: |$)/.exec(text)?.[1]?.toUpperCase() ?? '');
+
+/** Whether a message can start with this line. */
+export const startsMessage = (text: string): boolean => isAttributeLine(text) || /^\s*(N\s*$|[XST]( |$))/.test(text);
+
+export class DmpmqmsgReader implements FormatReader {
+  #origin: Origin = { queueManager: undefined, queue: undefined };
+  #draft: Draft | undefined;
+  readonly #data = new DataBuffer();
+
+  read(indented: string, line: number): DumpedMessage | undefined {
+    const text = indented.trimStart();
+    const kind = text[0];
+    if (kind === undefined) return undefined;
+    if (kind === '*') {
+      this.#readComment(text, line);
+      return undefined;
+    }
+    const isSeparated = text.length === 1 || text[1] === ' ' || text[1] === '\t';
+    if (isSeparated && (kind === 'X' || kind === 'S' || kind === 'T')) {
+      this.#draftAt(line).hasData = true;
+      if (kind === 'X') this.#data.addHex(hexOf(text, line), line);
+      else this.#data.addText(kind === 'S' ? stringOf(text, line) : `${text.slice(2)}\n`, line);
+      return undefined;
+    }
+    if (!(isSeparated && kind === 'A') && text.trimEnd() !== 'N') {
+      throw new DumpError(
+        line,
+        `a line of a dmpmqmsg file starts with A, N, X, S, T or *, and this is ${excerpt(text)}`,
+      );
+    }
+    const ended = kind === 'N' || this.#draft?.hasData ? this.end() : undefined;
+    const draft = this.#draftAt(line);
+    if (kind === 'A') readAttribute(draft, text, line);
+    return ended;
+  }
+
+  end(): DumpedMessage | undefined {
+    if (!this.#draft) return undefined;
+    const { line, origin, fields, hasData, cutFrom } = this.#draft;
+    this.#draft = undefined;
+    if (!hasData) throw noData(line);
+    const data = this.#data.take();
+    if (cutFrom !== undefined && cutFrom < data.length) {
+      throw new DumpError(line, `this message has ${data.length} bytes, but is marked as cut from ${cutFrom}`);
+    }
+    return { md: Descriptor.of(fields), data, length: cutFrom ?? data.length, line, origin };
+  }
+
+  #draftAt(line: number): Draft {
+    this.#draft ??= { line, origin: this.#origin, fields: {}, codes: new Set(), hasData: false, cutFrom: undefined };
+    return this.#draft;
+  }
+
+  #readComment(text: string, line: number): void {
+    // The whole of such a file would pass for one comment.
+    if (text.includes('\r')) throw new DumpError(line, 'lines end in CR alone: save the file with LF or CRLF');
+    const [, label, name] = /^\* *(Qmgr|Queue) *=(.*)/i.exec(text) ?? [];
+    if (label) {
+      const key = label.toLowerCase() === 'qmgr' ? 'queueManager' : 'queue';
+      this.#origin = { ...this.#origin, [key]: name?.trim() || undefined };
+    }
+    if (this.#draft) readAnnotation(this.#draft, withoutTrailingBlanks(text), line);
+  }
+}
+
+const noData = (line: number) =>
+  new DumpError(line, 'this message has no data line, so part of the file is missing (an empty body is "X" alone)');
+
+function readAttribute({ fields, codes, line: start }: Draft, text: string, line: number): void {
+  const code = text.slice(2, 5).toUpperCase();
+  const attribute = text.length === 5 || text[5] === ' ' || text[5] === '\t' ? ATTRIBUTES.get(code) : undefined;
+  if (!attribute) throw new DumpError(line, `${excerpt(text)} names no MQMD field`);
+  if (codes.has(code)) {
+    throw new DumpError(line, `${code} is given twice for the message on line ${start}, with no data line between`);
+  }
+  codes.add(code);
+  const spelt = { name: code, value: text.slice(6), line };
+  if (withoutTrailingBlanks(spelt.value) === '') return;
+  if (attribute.kind === 'decimal') fields[attribute.field] = integerOf(spelt);
+  else fields[attribute.field] = (attribute.kind === 'hex' ? bytesOf : textOf)(spelt, SPANS[attribute.field][1]);
+}
+
+/** The comments in which dlqh's own dumps say what the format cannot. */
+function readAnnotation(draft: Draft, text: string, line: number): void {
+  const [, cutFrom] = /^\* Cut from (\d+) bytes$/.exec(text) ?? [];
+  if (cutFrom) {
+    draft.cutFrom = Number(cutFrom);
+    checkMessageLength(draft.cutFrom, line);
+  }
+  const [, name = '', value = ''] = /^\* Exact (\w{3}) (\w+)$/.exec(text) ?? [];
+  const attribute = ATTRIBUTES.get(name);
+  if (attribute?.kind !== 'text') return;
+  const exact = bytesOf({ name, value, line }, SPANS[attribute.field][1]);
+  const shown = draft.fields[attribute.field]?.toString('latin1') ?? '';
+  // If someone has edited the A line, the edit wins.
+  if (shown.padEnd(exact.length) === lineSafe(exact)) draft.fields[attribute.field] = exact;
+}
+
+function hexOf(text: string, line: number): string {
+  const rest = text.slice(2).trim();
+  const blank = rest.indexOf(' ');
+  if (blank < 0) return rest === '<>' ? '' : rest;
+  if (!rest.slice(blank).trimStart().startsWith('<')) {
+    throw new DumpError(line, `only <text> may follow the hex, not ${excerpt(rest.slice(blank).trimStart())}`);
+  }
+  return rest.slice(0, blank);
+}
+
+/** A double quote at either end of a string: straight, or curled by a word processor (in UTF-8). */
+const OPENING_QUOTE = /^[ \t]*("|\xe2\x80[\x9c\x9d])/;
+const CLOSING_QUOTE = /("|\xe2\x80[\x9c\x9d])$/;
+
+function stringOf(text: string, line: number): string {
+  const quoted = withoutTrailingBlanks(text.slice(2));
+  if (quoted === '') return '';
+  const opened = quoted.replace(OPENING_QUOTE, '');
+  const inner = opened.replace(CLOSING_QUOTE, '');
+  if (opened === quoted || inner === opened) throw new DumpError(line, 'the text of an S line goes between two quotes');
+  return inner.replace(/~[~"]?|"/g, (found) => {
+    if (found.length === 1) throw new DumpError(line, `in the text of an S line, ${found} is written ~${found}`);
+    return found.slice(1);
+  });
+}
