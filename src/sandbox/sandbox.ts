@@ -1,0 +1,79 @@
+import { resolve } from 'node:path';
+import { MQ } from '../message/symbols.js';
+import type { Connection } from '../mq/connection.js';
+import { MqError } from '../mq/errors.js';
+import { MemoryQueueManager } from '../mq/memory/queue-manager.js';
+import { draftSandbox } from './draft.js';
+import { explained } from './errors.js';
+import { DATABASE_FILE, type Lock, lockFolder, requireSandbox } from './folder.js';
+import { checkFormat, inLatestFormat, migrate } from './schema.js';
+import { type Database, openDatabase } from './sqlite.js';
+import { type Names, Store } from './store.js';
+
+/** An embedded queue manager that is kept in a folder. From one command to the next it is as if it never stopped. */
+export interface Sandbox {
+  /** Its queues and messages are kept. Changes to its own settings last until it is closed. */
+  readonly queueManager: MemoryQueueManager;
+  /** `name` is blank, or its queue manager's own. */
+  connect(name: string): Promise<Connection>;
+  /** Backs out what is not committed. It may be called twice. */
+  close(): void;
+}
+
+/** There is one writer at a time. A reader sees the sandbox as it was when it opened it, and can change nothing. */
+export function openSandbox(dir: string, access: 'read' | 'write'): Sandbox {
+  return explained(dir, () => {
+    requireSandbox(dir);
+    const lock: Lock | undefined = access === 'write' ? lockFolder(dir) : undefined;
+    let database: Database | undefined;
+    const closeFiles = () => {
+      database?.close();
+      lock?.release();
+    };
+    try {
+      database = openDatabase(resolve(dir, DATABASE_FILE), { readonly: !lock, fileMustExist: true });
+      checkFormat(database, dir);
+      if (lock) {
+        // Without FULL, a commit in WAL mode survives a kill but not a power cut.
+        database.pragma('synchronous = FULL');
+        migrate(database);
+      } else {
+        database = inLatestFormat(database);
+        // Bodies are read on demand. One long transaction keeps them there while a writer moves the messages.
+        database.exec('BEGIN');
+      }
+      return sandboxOn(new Store(dir, database, lock), closeFiles);
+    } catch (error) {
+      closeFiles();
+      throw error;
+    }
+  });
+}
+
+/** Makes an empty sandbox in a new or empty folder, and opens it for writing. */
+export function createSandbox(dir: string, names: Names): Sandbox {
+  const draft = draftSandbox(dir);
+  try {
+    if (names.deadLetterQueue) draft.queueManager.define(names.deadLetterQueue);
+    draft.publish(names);
+  } catch (error) {
+    draft.abandon();
+    throw error;
+  }
+  return openSandbox(dir, 'write');
+}
+
+function sandboxOn(storage: Store, closeFiles: () => void): Sandbox {
+  const queueManager = new MemoryQueueManager({ ...storage.names(), remoteQueueManagers: 'any', storage });
+  return {
+    queueManager,
+    async connect(name) {
+      if (name.trim() === '' || name === queueManager.name) return queueManager.connect();
+      throw new MqError('MQCONNX', name, MQ.MQRC_Q_MGR_NAME_ERROR);
+    },
+    close() {
+      queueManager.breakConnections();
+      closeFiles();
+    },
+  };
+}
