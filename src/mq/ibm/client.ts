@@ -1,0 +1,79 @@
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { ClientMissingError } from '../errors.js';
+import { CallThread } from './call-thread.js';
+
+/** A completion code and a reason, as ibmmq's native layer gives them. */
+export interface Result {
+  readonly jsCc: number;
+  readonly jsRc: number;
+}
+
+export type GetResult = Result & { readonly jsDatalen: number };
+
+/** One of ibmmq's JavaScript structures, which has the fields of MQ's under the same names. */
+export type Fields = Record<string, unknown>;
+
+type Done<T = Result> = (result: T) => void;
+
+/**
+ * ibmmq's native layer. Its public calls cannot move a message faithfully: they drop MQPMO.Context and the MsgToken,
+ * and re-encode the MQMD. They also lose the handle of a connect that warns, and refuse an IPv6 address.
+ */
+export interface Native {
+  Connx(queueManager: string, cno: Fields, done: Done<Result & { readonly jsHConn: number }>): void;
+  Disc(hConn: number, done: Done): void;
+  Open(hConn: number, od: Fields, options: number, done: Done<Result & { readonly jsHObj: number }>): void;
+  Close(hConn: number, hObj: number, options: number, done: Done): void;
+  Get(hConn: number, hObj: number, md: Buffer, gmo: Buffer, data: Buffer | null, done: Done<GetResult>): void;
+  Put(hConn: number, hObj: number, md: Buffer, pmo: Buffer, data: Buffer | null, done?: Done): Result;
+}
+
+type Structures = Record<'MQCNO' | 'MQCD' | 'MQSCO' | 'MQCSP' | 'MQOD', new () => Fields>;
+
+/** ibmmq with IBM's library loaded. A process needs one. */
+export interface Client {
+  readonly native: Native;
+  readonly thread: CallThread;
+  /** One of MQ's structures with its defaults, but for these fields. */
+  structure(name: keyof Structures, fields: Fields): Fields;
+}
+
+const NO_PACKAGE =
+  'The ibmmq package, through which dlqh reaches a queue manager, is not installed. npm leaves it out when it cannot ' +
+  "compile it or download IBM's client. Install the IBM MQ client, then install dlqh again with MQIJS_NOREDIST=1 in " +
+  'the environment.';
+
+const NO_ADDON =
+  'The native part of the ibmmq package is not built for this machine. Run "npm rebuild ibmmq" where dlqh is ' +
+  'installed, with MQIJS_NOREDIST=1 in the environment. It needs Python 3, make and a C++ compiler.';
+
+const NO_LIBRARY =
+  'The IBM MQ client library (libmqm_r, or mqm.dll on Windows) could not be loaded. Install the IBM MQ client and run ' +
+  'setmqenv, or name its library folder in LD_LIBRARY_PATH (DYLD_LIBRARY_PATH on macOS, PATH on Windows). ' +
+  'To try dlqh without MQ, run "dlqh demo".';
+
+/** Loads ibmmq and IBM's library. ibmmq reads MQIJS_* from the environment, and complains on the console, as it loads. */
+export function loadClient(): Client {
+  const require = createRequire(import.meta.url);
+  const manifest = needing(NO_PACKAGE, () => require.resolve('ibmmq/package.json'));
+  const { addon, native } = needing(NO_ADDON, () => {
+    const builds = createRequire(manifest)('node-gyp-build') as { path(root: string): string };
+    const addon = builds.path(dirname(manifest));
+    return { addon, native: require(addon) as Native };
+  });
+  const structures = needing(NO_LIBRARY, () => require('ibmmq') as Structures);
+  return {
+    native,
+    thread: new CallThread(addon),
+    structure: (name, fields) => Object.assign(new structures[name](), fields),
+  };
+}
+
+function needing<T>(remedy: string, load: () => T): T {
+  try {
+    return load();
+  } catch (cause) {
+    throw new ClientMissingError(remedy, { cause });
+  }
+}

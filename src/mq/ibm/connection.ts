@@ -1,0 +1,123 @@
+import type { Target } from '../../message/names.js';
+import { MQ } from '../../message/symbols.js';
+import type {
+  AsyncPutCounts,
+  Connection,
+  InputQueue,
+  OutputOptions,
+  OutputQueue,
+  QueueAttributes,
+  QueueManagerAttributes,
+} from '../connection.js';
+import { MqError, failedWith } from '../errors.js';
+import { MQCC, MQHC, MQOO, MQPMO, MQSTAT } from './constants.js';
+import { IbmInputQueue } from './input-queue.js';
+import { inquireQueue, inquireQueueManager } from './inquire.js';
+import { IbmOutputQueue, type PutContext } from './output-queue.js';
+import { type Session, check } from './session.js';
+
+// Read-ahead would hand over messages outside the cursor's order, and void tokens.
+const FOR_BROWSE = MQOO.BROWSE | MQOO.NO_READ_AHEAD;
+const FOR_GET = FOR_BROWSE | MQOO.INPUT_SHARED | MQOO.SAVE_ALL_CONTEXT;
+// One instance of a cluster queue keeps order and groups.
+const FOR_PUT = MQOO.OUTPUT | MQOO.BIND_ON_OPEN;
+
+export class IbmConnection implements Connection {
+  #disconnected: Promise<void> | undefined;
+
+  constructor(private readonly session: Session) {}
+
+  get queueManager(): string {
+    return this.session.queueManager;
+  }
+
+  inquireQueueManager(): Promise<QueueManagerAttributes> {
+    return this.session.inTurn(async () => {
+      const attributes = await inquireQueueManager(this.session);
+      this.session.queueManager = attributes.name;
+      return attributes;
+    });
+  }
+
+  inquireQueue(queue: string): Promise<QueueAttributes> {
+    return this.session.inTurn(() => inquireQueue(this.session, queue));
+  }
+
+  openInput(queue: string, access: 'browse' | 'get'): Promise<InputQueue> {
+    return this.session.inTurn(async () => {
+      const handle = await this.session.open({ queue, queueManager: '' }, access === 'get' ? FOR_GET : FOR_BROWSE);
+      // An input queue is always local, so this names a queue manager that may not be asked.
+      this.session.queueManager ||= handle.resolved.queueManager;
+      return new IbmInputQueue(this.session, handle);
+    });
+  }
+
+  openOutput({ queue, queueManager }: Target, { context, alternateUser }: OutputOptions): Promise<OutputQueue> {
+    return this.session.inTurn(async () => {
+      const [openOption, putContext] = contextOptions(context, queue);
+      const handle = await this.session.open({ queue, queueManager, alternateUser }, FOR_PUT | openOption);
+      return new IbmOutputQueue(this.session, handle, putContext);
+    });
+  }
+
+  commit(): Promise<void> {
+    return this.session.inTurn(async () => {
+      if (!this.session.mustBackOut) return this.#endWork('MQCMIT');
+      await this.#endWork('MQBACK');
+      throw new MqError('MQCMIT', this.queueManager, MQ.MQRC_BACKED_OUT);
+    });
+  }
+
+  backout(): Promise<void> {
+    return this.session.inTurn(() => this.#endWork('MQBACK'));
+  }
+
+  asyncPutCounts(): Promise<AsyncPutCounts> {
+    const { session } = this;
+    return session.inTurn(async () => {
+      const { output, ...result } = await session.client.thread.call(
+        'Stat',
+        session.hConn,
+        MQSTAT.TYPE_ASYNC_ERROR,
+        {},
+      );
+      check('MQSTAT', this.queueManager, result);
+      const failed = output.PutFailureCount + session.uncountedFailures;
+      session.uncountedFailures = 0;
+      return { succeeded: output.PutSuccessCount, warned: output.PutWarningCount, failed };
+    });
+  }
+
+  disconnect(): Promise<void> {
+    const { session } = this;
+    return (this.#disconnected ??= session.inTurn(async () => {
+      // MQDISC commits. If work may still be open, leave the connection: MQ backs it out when the process ends.
+      const isSafe = await this.#endWork('MQBACK').then(
+        () => true,
+        (error: unknown) => !session.hasWork || failedWith(error, MQ.MQRC_CONNECTION_BROKEN, MQ.MQRC_HCONN_ERROR),
+      );
+      const { hConn } = session;
+      // MQ may give the same number to the next connection.
+      session.hConn = MQHC.UNUSABLE_HCONN;
+      if (isSafe) await new Promise((done) => session.client.native.Disc(hConn, done));
+    }));
+  }
+
+  async #endWork(call: 'MQCMIT' | 'MQBACK'): Promise<void> {
+    const { session } = this;
+    const { jsCc, jsRc } = await session.client.thread.call(call === 'MQCMIT' ? 'Cmit' : 'Back', session.hConn);
+    // MQCMIT reports a backout, and an outcome that it does not know, as warnings.
+    if (jsCc !== MQCC.OK) throw new MqError(call, this.queueManager, jsRc);
+    session.hasWork = false;
+    session.mustBackOut = false;
+    session.unansweredBytes = 0;
+  }
+}
+
+/** The open option, and what each put must say, for a kind of context. */
+function contextOptions(context: OutputOptions['context'], queue: string): [number, PutContext] {
+  if (context === 'default') return [0, { option: MQPMO.DEFAULT_CONTEXT }];
+  if (context === 'set') return [MQOO.SET_ALL_CONTEXT, { option: MQPMO.SET_ALL_CONTEXT }];
+  if (!(context.passFrom instanceof IbmInputQueue)) throw new MqError('MQOPEN', queue, MQ.MQRC_CONTEXT_HANDLE_ERROR);
+  return [MQOO.PASS_ALL_CONTEXT, { option: MQPMO.PASS_ALL_CONTEXT, from: context.passFrom.handle }];
+}

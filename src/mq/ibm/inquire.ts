@@ -1,0 +1,90 @@
+import { MAX_NAME_LENGTH } from '../../message/names.js';
+import { MQ } from '../../message/symbols.js';
+import type { QueueAttributes, QueueManagerAttributes } from '../connection.js';
+import { MqError, failedWith } from '../errors.js';
+import { MQCA, MQCC, MQIA, MQNPM, MQOO, MQOT, MQQT } from './constants.js';
+import { type Handle, type ObjectToOpen, type Session, nameFrom } from './session.js';
+
+type Selectors<K extends string> = Readonly<Record<K, number>>;
+
+/** One MQINQ, for some integer attributes and some that are names. */
+async function inquire<I extends string, N extends string = never>(
+  session: Session,
+  handle: Handle,
+  integers: Selectors<I>,
+  names?: Selectors<N>,
+): Promise<Record<I, number> & Record<N, string>> {
+  const wanted = [
+    ...Object.entries<number>(integers).map(([key, selector]) => ({ key, selector, _length: 0 })),
+    ...Object.entries<number>(names ?? {}).map(([key, selector]) => ({ key, selector, _length: MAX_NAME_LENGTH })),
+  ];
+  const { jsCc, jsRc, output } = await session.client.thread.call('Inq', session.hConn, handle.hObj, wanted);
+  // After a warning, some of the values are fillers.
+  if (jsCc !== MQCC.OK) throw new MqError('MQINQ', handle.name, jsRc);
+  const values = output.map(({ value }) => (typeof value === 'string' ? nameFrom(value) : value));
+  return Object.fromEntries(wanted.map(({ key }, index) => [key, values[index]])) as Record<I, number> &
+    Record<N, string>;
+}
+
+async function whileOpen<T>(session: Session, object: ObjectToOpen, ask: (handle: Handle) => Promise<T>): Promise<T> {
+  const handle = await session.open(object, MQOO.INQUIRE);
+  try {
+    return await ask(handle);
+  } finally {
+    // A close fails only with the connection, which the next call will report.
+    await session.close(handle).catch(() => undefined);
+  }
+}
+
+export function inquireQueueManager(session: Session): Promise<QueueManagerAttributes> {
+  const names = { name: MQCA.Q_MGR_NAME, deadLetterQueue: MQCA.DEAD_LETTER_Q_NAME };
+  return whileOpen(session, { type: MQOT.Q_MGR, queue: '', queueManager: '' }, (handle) =>
+    inquire(session, handle, { maxMessageLength: MQIA.MAX_MSG_LENGTH }, names),
+  );
+}
+
+export async function inquireQueue(session: Session, queue: string): Promise<QueueAttributes> {
+  const ask = (queueManager: string) =>
+    whileOpen(session, { queue, queueManager }, (handle) => queueAttributes(session, handle));
+  try {
+    const attributes = await ask('');
+    // A cluster queue shows the attributes of its local instance, if it has one, when the queue manager is named.
+    if (attributes.type !== 'cluster' || !session.queueManager) return attributes;
+    return await ask(session.queueManager).catch((error: unknown) => {
+      if (failedWith(error, MQ.MQRC_UNKNOWN_OBJECT_NAME)) return attributes;
+      throw error;
+    });
+  } catch (error) {
+    // Only a model queue needs a DynamicQName.
+    if (failedWith(error, MQ.MQRC_DYNAMIC_Q_NAME_ERROR)) return { type: 'model' };
+    throw error;
+  }
+}
+
+const LOCAL_INTEGERS = {
+  depth: MQIA.CURRENT_Q_DEPTH,
+  maxDepth: MQIA.MAX_Q_DEPTH,
+  maxMessageLength: MQIA.MAX_MSG_LENGTH,
+  backoutThreshold: MQIA.BACKOUT_THRESHOLD,
+  get: MQIA.INHIBIT_GET,
+  npmClass: MQIA.NPM_CLASS,
+};
+
+async function queueAttributes(session: Session, handle: Handle): Promise<QueueAttributes> {
+  const { type, put } = await inquire(session, handle, { type: MQIA.Q_TYPE, put: MQIA.INHIBIT_PUT });
+  if (type === MQQT.ALIAS) {
+    const { baseQueue } = await inquire(session, handle, {}, { baseQueue: MQCA.BASE_Q_NAME });
+    return { type: 'alias', baseQueue, putInhibited: put !== 0 };
+  }
+  if (type !== MQQT.LOCAL) return { type: type === MQQT.REMOTE ? 'remote' : 'cluster' };
+  const { get, npmClass, ...rest } = await inquire(session, handle, LOCAL_INTEGERS, {
+    backoutQueue: MQCA.BACKOUT_REQ_Q_NAME,
+  });
+  return {
+    type: 'local',
+    ...rest,
+    putInhibited: put !== 0,
+    getInhibited: get !== 0,
+    keepsNonPersistent: npmClass === MQNPM.CLASS_HIGH,
+  };
+}
