@@ -1,6 +1,9 @@
 import { EOF as End, EmbeddedActionsParser, type IToken, Lexer, createToken, tokenMatcher } from 'chevrotain';
 import { keywordOf } from './keywords.js';
 
+/** What may follow a closing quote. Without this, a quote that has lost its mate would pair with the next value's. */
+export const VALUE_END = /[ \t]*(?:[),]|(?![^])|[A-Za-z]+[ \t]*\()/.source;
+
 const category = (name: string) => createToken({ name, pattern: Lexer.NA });
 
 /** Anything that can stand in a value, rightly or not. */
@@ -11,10 +14,9 @@ const Blank = createToken({ name: 'Blank', pattern: /[ \t]+/, group: Lexer.SKIPP
 export const Comma = createToken({ name: 'Comma', pattern: /,/, categories: Part });
 const Open = createToken({ name: 'Open', pattern: /\(/, categories: [Part, Opening] });
 export const Close = createToken({ name: 'Close', pattern: /\)/ });
-/** A quote closes only where a value can end. Otherwise a lost quote would pair with the next value's. */
 export const Quoted = createToken({
   name: 'Quoted',
-  pattern: /'[^']*(?:''[^']*)*'(?=[ \t]*(?:[),]|(?![^])|\b[A-Za-z]+[ \t]*\())/,
+  pattern: new RegExp(`'[^']*(?:''[^']*)*'(?=${VALUE_END})`),
   categories: Part,
 });
 export const BadlyQuoted = createToken({ name: 'BadlyQuoted', pattern: /'[^)]*/, categories: Part });

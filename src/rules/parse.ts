@@ -2,7 +2,17 @@ import type { IToken } from 'chevrotain';
 import { unpad } from '../message/charset.js';
 import { SUSPECT, fold, suspectCharacter } from './characters.js';
 import { type Fault, type Findings, type Span, brief } from './diagnostic.js';
-import { BadlyQuoted, type ClausePhrase, Close, Comma, Quoted, Word, phrasesOf, spellingOf } from './grammar.js';
+import {
+  BadlyQuoted,
+  type ClausePhrase,
+  Close,
+  Comma,
+  Quoted,
+  VALUE_END,
+  Word,
+  phrasesOf,
+  spellingOf,
+} from './grammar.js';
 import { type Keyword, keywordOf } from './keywords.js';
 import type { EntryText, Line } from './source.js';
 
@@ -37,7 +47,8 @@ export interface Value {
   readonly span: Span;
 }
 
-const OUTSIDE_QUOTES = new RegExp(`'[^'\\uFFFD]*'|${SUSPECT.source}`, 'gu');
+/** Finds each suspect character, and the quoted stretches in which such characters are data. */
+const OUTSIDE_QUOTES = new RegExp(`'[^'\\uFFFD]*'(?='|${VALUE_END})|${SUSPECT.source}`, 'gu');
 const FOREIGN_COMMENT = /^(?:#|\/\/|\/\*|;|REM\b)/i;
 
 const endOf = (token: IToken): number => token.startOffset + token.image.length;

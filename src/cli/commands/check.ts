@@ -4,7 +4,11 @@ export const check = {
   usage: 'check <rules..>',
   summary: 'Validate rules tables, with no queue manager',
   operands: { rules: { type: 'string', array: true, describe: 'Files to check; - reads stdin' } },
-  flags: jsonFlag,
+  flags: {
+    // yargs reads the operand "-" as "--rules" with no value, and would drop it. It puts the default in its place.
+    rules: { array: true, default: ['-'], defaultDescription: 'none' },
+    ...jsonFlag,
+  },
   examples: [
     ['dlqh check site.rul', 'Report every fault in a table'],
     ['dlqh check --json a.rul b.rul', 'Check several, for a script'],

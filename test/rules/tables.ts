@@ -1,0 +1,22 @@
+import { compileTable } from '../../src/rules/compile.js';
+import { route } from '../../src/rules/route.js';
+
+export function tableOf(source) {
+  const { table, diagnostics } = compileTable(source);
+  if (!table) throw new Error(`Not a valid table: ${JSON.stringify(diagnostics.slice(0, 3))}`);
+  return table;
+}
+
+/** All that a table means, without where it says it. */
+export function meaningOf(source) {
+  const { control, rules } = tableOf(source);
+  return { control, rules: rules.map(({ key, action, attempts }) => ({ key, action, attempts })) };
+}
+
+/** Each diagnostic as `line:column code`. */
+export const faultsOf = (source) =>
+  compileTable(source).diagnostics.map(({ line, column, code }) => `${line}:${column} ${code}`);
+
+export const linesMet = (table, letter) => route(table, letter, 0).map(({ line }) => line);
+
+export const numberedLine = (text, number) => text.padEnd(72) + String(number * 100).padStart(8, '0');
