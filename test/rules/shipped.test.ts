@@ -1,0 +1,50 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { compileTable } from '../../src/rules/compile.js';
+import { SEVERITY_OF } from '../../src/rules/diagnostic.js';
+import { KEYWORDS } from '../../src/rules/keywords.js';
+import { route } from '../../src/rules/route.js';
+import { deadLetter } from '../kit/messages.js';
+import { tableOf } from './tables.js';
+
+const read = (name) => readFileSync(`rules/${name}`, 'utf8');
+
+describe.each(readdirSync('rules').filter((name) => name.endsWith('.rul')))('%s', (name) => {
+  const source = read(name);
+  const { table, diagnostics } = compileTable(source);
+
+  test("is clean, and keeps to IBM's spellings and 72 columns of ASCII", () => {
+    expect(diagnostics).toEqual([]);
+    expect(source.split('\n').filter((line) => !/^[ -~]{0,72}$/.test(line))).toEqual([]);
+    expect(source).not.toMatch(/\b(FWD|DEST)\(|LEAVE|NON_PERSISTENT/);
+  });
+
+  test('ends in a catch-all, discards nothing persistent, and defines the queues that it forwards to', () => {
+    expect(table.rules.at(-1).patterns).toEqual([]);
+    for (const { action, patterns } of table.rules) {
+      if (action.kind === 'DISCARD') expect(patterns).toContainEqual({ kind: 'number', keyword: 'PERSIST', value: 0 });
+      if (action.kind === 'FWD') expect(source).toContain(`DEFINE QLOCAL(${action.queue})`);
+    }
+  });
+});
+
+test.each([
+  ['safe-default.rul', { reason: 2051 }, 'RETRY DLQ.PARKED'],
+  ['safe-default.rul', { reason: 2035, md: { persistence: 0 } }, 'DLQ.PARKED'],
+  ['overflow.rul', { destQ: 'ORDERS' }, 'RETRY ORDERS.OVERFLOW DLQ.PARKED'],
+  ['overflow.rul', { destQ: 'OTHER' }, 'DLQ.PARKED'],
+  ['inquiries.rul', { destQ: 'INQ.STOCK', md: { persistence: 0 } }, 'RETRY DISCARD'],
+  ['inquiries.rul', { destQ: 'INQ.STOCK' }, 'RETRY IGNORE'],
+  ['inquiries.rul', { destQ: 'ORDERS', md: { persistence: 0 } }, 'DLQ.PARKED'],
+  ['ams-quarantine.rul', { reason: 2063 }, 'AMS.QUARANTINE IGNORE'],
+])('%s sends %j by: %s', (name, fields, expected) => {
+  const steps = route(tableOf(read(name)), deadLetter(fields), 0).map(({ action }) =>
+    action.kind === 'FWD' ? action.queue : action.kind,
+  );
+  expect(steps.join(' ')).toBe(expected);
+});
+
+test('the manual has every keyword and code, and a valid example', () => {
+  const manual = readFileSync('docs/rules.md', 'utf8');
+  expect([...KEYWORDS, ...Object.keys(SEVERITY_OF)].filter((word) => !manual.includes(`\`${word}\``))).toEqual([]);
+  expect(tableOf(manual.split('```')[1]).rules).toHaveLength(3);
+});
