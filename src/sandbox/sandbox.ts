@@ -5,7 +5,7 @@ import { MqError } from '../mq/errors.js';
 import { MemoryQueueManager } from '../mq/memory/queue-manager.js';
 import { draftSandbox } from './draft.js';
 import { explained } from './errors.js';
-import { DATABASE_FILE, type Lock, lockFolder, requireSandbox } from './folder.js';
+import { DATABASE_FILE, lockFolder, requireSandbox } from './folder.js';
 import { checkFormat, inLatestFormat, migrate } from './schema.js';
 import { type Database, openDatabase } from './sqlite.js';
 import { type Names, Store } from './store.js';
@@ -24,7 +24,7 @@ export interface Sandbox {
 export function openSandbox(dir: string, access: 'read' | 'write'): Sandbox {
   return explained(dir, () => {
     requireSandbox(dir);
-    const lock: Lock | undefined = access === 'write' ? lockFolder(dir) : undefined;
+    const lock = access === 'write' ? lockFolder(dir) : undefined;
     let database: Database | undefined;
     const closeFiles = () => {
       database?.close();

@@ -139,8 +139,12 @@ export class MemoryQueueManager implements QueueManagerSettings {
     const work = this.#begin(queue, [message]);
     this.#otherWork.add(work);
     return {
-      commit: () => void (this.#otherWork.delete(work) && this.#core.emit(work.commit())),
-      backout: () => void (this.#otherWork.delete(work) && work.backOut()),
+      commit: () => {
+        if (this.#otherWork.delete(work)) this.#core.emit(work.commit());
+      },
+      backout: () => {
+        if (this.#otherWork.delete(work)) work.backOut();
+      },
     };
   }
 
