@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { MAX_MESSAGE_BYTES } from '../../message/message.js';
+import type { LocalQueueAttributes } from '../connection.js';
 
 /** MQ's limit on MAXDEPTH. */
 export const MAX_DEPTH = 999_999_999;
@@ -9,19 +10,11 @@ export const TRANSMISSION_QUEUE = 'DEFAULT.XMITQ';
 
 export type Authority = 'browse' | 'get' | 'put' | 'inquire' | 'passContext' | 'setContext' | 'alternateUser';
 
-export interface QueueDefinition {
+export interface QueueDefinition extends Omit<LocalQueueAttributes, 'depth'> {
   readonly type: 'local' | 'alias' | 'remote' | 'model' | 'topic-alias';
   readonly baseQueue: string;
   readonly remoteQueue: string;
   readonly remoteQueueManager: string;
-  readonly maxDepth: number;
-  readonly maxMessageLength: number;
-  readonly putInhibited: boolean;
-  readonly getInhibited: boolean;
-  /** NPMCLASS(HIGH). */
-  readonly keepsNonPersistent: boolean;
-  readonly backoutQueue: string;
-  readonly backoutThreshold: number;
   readonly defaultPriority: number;
   readonly defaultPersistent: boolean;
   /** What nobody may do under this name. As in MQ, an alias has authorities of its own. */
