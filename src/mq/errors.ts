@@ -21,7 +21,7 @@ export class ClientMissingError extends Error {
   override readonly name = 'ClientMissingError';
 }
 
-export function failedWith(error: unknown, ...reasons: readonly number[]): error is MqError {
+export function failedWith(error: unknown, ...reasons: readonly number[]): boolean {
   return error instanceof MqError && reasons.includes(error.reason);
 }
 
@@ -42,4 +42,4 @@ const CONNECTION_LOST = [
 ];
 
 /** Whether the connection has ended, or the queue manager wants it to. */
-export const isConnectionLost = (error: unknown): error is MqError => failedWith(error, ...CONNECTION_LOST);
+export const isConnectionLost = (error: unknown): boolean => failedWith(error, ...CONNECTION_LOST);

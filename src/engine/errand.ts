@@ -1,0 +1,96 @@
+import type { Connection } from '../mq/connection.js';
+import type { Clock } from './clock.js';
+import { Dispatcher, type Outcome } from './dispatcher.js';
+import type { Observer, RestCause, Totals } from './events.js';
+import type { Sighting } from './identity.js';
+import type { Ledger, Note } from './ledger.js';
+import { openSession } from './session.js';
+import type { Step } from './step.js';
+
+export interface ErrandOptions {
+  readonly batchSize: number;
+  /** The most messages to move or discard. */
+  readonly limit: number;
+  readonly ledger: Ledger;
+  readonly clock: Clock;
+  readonly observer: Observer;
+  readonly stop: AbortSignal;
+}
+
+/** What a command has chosen to do, and the messages that it selected but can do nothing with. */
+export interface Plan {
+  readonly steps: readonly Step[];
+  readonly headerless: readonly Sighting[];
+}
+
+/** Carries out a plan: one try for each message, at once, and none behind a target that has refused. */
+export class Errand {
+  readonly #counts = { moved: 0, discarded: 0, inDoubt: 0, gone: 0 };
+  readonly #resting = new Map<RestCause, number>();
+  #notes: Note[] = [];
+  #stayed = 0;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly options: ErrandOptions,
+  ) {}
+
+  async run(connection: Connection, queue: string): Promise<void> {
+    for (const sighting of this.plan.headerless) this.#rests(sighting, 'no-header');
+    const dispatcher = new Dispatcher({
+      ...this.options,
+      session: await openSession(connection, queue),
+      allowance: () => this.#allowance,
+      onOutcome: (step, outcome) => this.#record(step, outcome),
+      beforeBatch: () => this.#writeNotes(),
+    });
+    try {
+      for (const step of this.plan.steps) {
+        if (dispatcher.isFinished) break;
+        dispatcher.submit(step);
+        if (dispatcher.isBatchReady) await dispatcher.dispatchReady();
+      }
+      await dispatcher.dispatchAll();
+    } finally {
+      this.#writeNotes();
+    }
+  }
+
+  /** Whether every selected message was dealt with, but for those past the limit. */
+  get isComplete(): boolean {
+    const { left, gone } = this.totals();
+    return this.#stayed + gone === 0 && (left === 0 || this.#allowance === 0);
+  }
+
+  totals(): Totals {
+    const { moved, discarded, inDoubt, gone } = this.#counts;
+    const seen = this.plan.steps.length + this.plan.headerless.length;
+    return { ...this.#counts, seen, left: seen - moved - discarded - inDoubt - gone, resting: this.#resting };
+  }
+
+  get #allowance(): number {
+    return this.options.limit - this.#counts.moved - this.#counts.discarded;
+  }
+
+  #record({ sighting, delivery }: Step, outcome: Outcome): void {
+    if (outcome.kind === 'done') this.#counts[delivery ? 'moved' : 'discarded']++;
+    else if (outcome.kind === 'in-doubt') this.#counts.inDoubt++;
+    else if (outcome.kind === 'gone') this.#counts.gone++;
+    else if (outcome.kind === 'blocked') this.#rests(sighting, outcome.obstacle);
+    else this.#stayed++;
+    if (outcome.kind !== 'failed') return;
+    this.#notes.push({ sighting, at: outcome.attempt.at, tally: undefined, rest: undefined, failure: outcome.attempt });
+  }
+
+  #rests(sighting: Sighting, cause: RestCause): void {
+    this.#stayed++;
+    this.#resting.set(cause, (this.#resting.get(cause) ?? 0) + 1);
+    this.options.observer.report({ type: 'rest', sighting, cause });
+  }
+
+  #writeNotes(): void {
+    const notes = this.#notes;
+    this.#notes = [];
+    if (notes.length > 0) this.options.ledger.note(notes);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Target } from '../message/names.js';
+import type { NoRuleLeft } from './attempts.js';
+import type { Sighting } from './identity.js';
+import type { Attempt } from './step.js';
+
+/** What keeps a step from being tried at all. It uses no attempt, and is looked at again in each pass. */
+export type Obstacle =
+  /** The target is the input queue itself. */
+  | 'own-queue'
+  /** The channel's MAXMSGL is below the message's length. */
+  | 'too-long'
+  /** Even alone in a unit of work, MQ keeps backing it out. */
+  | 'backed-out'
+  /** A get did not return what the browse had. */
+  | 'changed';
+
+export type RestCause = 'no-header' | NoRuleLeft | Obstacle;
+
+/** What the engine tells of its work. Events are for reporting alone: nothing depends on who listens. */
+export type Event =
+  | { readonly type: 'attempt'; readonly attempt: Attempt }
+  /** Once for a message, not once a pass. */
+  | { readonly type: 'rest'; readonly sighting: Sighting; readonly cause: RestCause }
+  /** Once a pass for a target. */
+  | {
+      readonly type: 'target';
+      readonly target: Target;
+      readonly trouble: 'refusing' | 'slow';
+      readonly reason: number;
+    };
+
+export interface Observer {
+  report(event: Event): void;
+  /** Resolves when it can take more events. The engine waits for it between units of work. */
+  ready(): Promise<void>;
+}
+
+export interface Totals {
+  /** Distinct messages, however many passes met them. */
+  readonly seen: number;
+  readonly moved: number;
+  readonly discarded: number;
+  /** Still on the queue when last looked for. */
+  readonly left: number;
+  readonly inDoubt: number;
+  /** Taken by another program, or expired. */
+  readonly gone: number;
+  /** Those of `left` that rest, by cause. The others are waiting for an attempt. */
+  readonly resting: ReadonlyMap<RestCause, number>;
+}

@@ -1,0 +1,71 @@
+import { MQ } from '../message/symbols.js';
+import type { Connection } from '../mq/connection.js';
+import { Cursor } from '../mq/cursor.js';
+import { failedWith } from '../mq/errors.js';
+import type { Totals } from './events.js';
+import { Roster } from './roster.js';
+import { type ScanOptions, Scanner } from './scanner.js';
+import { Schedule } from './schedule.js';
+import { type Session, openSession } from './session.js';
+
+/** A waiting browse cannot be interrupted, so this is how long a stop can go unnoticed. */
+const MAX_WAIT_MS = 500;
+
+export interface HandlerOptions extends ScanOptions {
+  /** One pass, whatever WAIT says. */
+  readonly once: boolean;
+}
+
+export type Ending = 'once' | 'quiet' | 'stopped' | 'limit' | 'get-disabled';
+
+/** Applies a table to a queue: pass after pass, with the arrivals in between. */
+export class Handler {
+  readonly #roster: Roster;
+  readonly #schedule = new Schedule();
+
+  constructor(private readonly options: HandlerOptions) {
+    this.#roster = new Roster(options.ledger, options.clock);
+  }
+
+  /** However it ends, no unit of work is left open. The caller disconnects. */
+  async serve(connection: Connection, queue: string): Promise<Ending> {
+    try {
+      const session = await openSession(connection, queue);
+      const cursor = await Cursor.open(connection, queue);
+      return await this.#scan(session, new Scanner(session, cursor, this.#roster, this.#schedule, this.options));
+    } catch (error) {
+      // Operators stop handlers this way.
+      if (failedWith(error, MQ.MQRC_GET_INHIBITED)) return 'get-disabled';
+      throw error;
+    } finally {
+      this.#roster.writeNotes();
+    }
+  }
+
+  totals(): Totals {
+    return this.#roster.totals();
+  }
+
+  async #scan(session: Session, scanner: Scanner): Promise<Ending> {
+    const { once, stop } = this.options;
+    while (!scanner.isFinished) {
+      await scanner.pass();
+      const ending = once ? 'once' : await this.#betweenPasses(session, scanner);
+      if (ending && !stop.aborted) return ending;
+    }
+    return stop.aborted ? 'stopped' : 'limit';
+  }
+
+  async #betweenPasses(session: Session, scanner: Scanner): Promise<Ending | undefined> {
+    const { clock, table } = this.options;
+    let waitMs = 0;
+    while (!scanner.isFinished) {
+      const isIdle = !(await scanner.arrivals(waitMs)) && waitMs > 0;
+      if (isIdle) await session.outputs.closeAll();
+      const next = this.#schedule.next(clock.now(), table.control);
+      if (next.kind !== 'listen') return next.kind === 'end' ? 'quiet' : undefined;
+      waitMs = Math.min(next.forMs, MAX_WAIT_MS);
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,56 @@
+import type { Message } from '../message/message.js';
+import type { Tally } from './attempts.js';
+import type { RestCause } from './events.js';
+import type { Fingerprint, Identity, Sighting } from './identity.js';
+import type { Attempt, Step } from './step.js';
+
+/** How long the counts of a message that has left the queue wait for it to come back. */
+export const DEPARTED_MEMORY_MS = 24 * 60 * 60 * 1000;
+
+/** What a ledger has kept of one message. */
+export interface Remembered {
+  readonly identity: Identity;
+  readonly tally: Tally;
+  /** When dlqh moved it off the queue. Undefined if it may still be there. */
+  readonly movedAt: number | undefined;
+}
+
+/** The state of a message that stays on the queue. A later note of the same message replaces it. */
+export interface Note {
+  readonly sighting: Sighting;
+  readonly at: number;
+  /** Undefined leaves its counts as they are. */
+  readonly tally: Tally | undefined;
+  readonly rest: RestCause | undefined;
+  /** The departed message whose counts it has taken over, and which is not to be recalled again. */
+  readonly inherits?: Identity | undefined;
+  /** The attempt that has just failed. */
+  readonly failure?: Attempt | undefined;
+}
+
+/** A step that has been made under syncpoint, and waits for the commit. */
+export interface Intent {
+  readonly step: Step;
+  readonly isRemote: boolean;
+  /** The whole message, if it is about to cease to exist. */
+  readonly copy: Message | undefined;
+  /** Its counts once the commit has succeeded. Undefined leaves them as they are. */
+  readonly tally: Tally | undefined;
+}
+
+export type CommitOutcome =
+  { readonly kind: 'committed' } | { readonly kind: 'backed-out' | 'in-doubt'; readonly reason: number };
+
+/** The memory of one queue's messages. Any method may throw, and then nothing more is moved. */
+export interface Ledger {
+  /** The messages with this fingerprint that are on the queue or left it in the last day, oldest first. */
+  recall(fingerprint: Fingerprint, now: number): readonly Remembered[];
+  note(notes: readonly Note[]): void;
+  /** Called before a commit, which it vetoes by throwing. Returns the function that is told the outcome. */
+  prepare(intents: readonly Intent[], at: number): (outcome: CommitOutcome) => void;
+  /** Of the messages noted before `pass.beganAt`, those for which `isMissing` holds were not found in that pass. */
+  noteMissing(
+    isMissing: (identity: Identity) => boolean,
+    pass: { readonly beganAt: number; readonly endedAt: number },
+  ): void;
+}

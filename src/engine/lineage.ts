@@ -1,0 +1,83 @@
+import { type Fingerprint, type Identity, type Sighting, fingerprintOf } from './identity.js';
+import type { Ledger, Remembered } from './ledger.js';
+
+/** An MQDLH gives its time in hundredths of a second. */
+const STAMP_RESOLUTION_MS = 10;
+
+/** Families are cached so that a crowd of twins costs one recall. This bounds what all the others cost. */
+const MAX_FAMILIES = 10_000;
+
+/** The remembered messages with one fingerprint. */
+interface Family {
+  readonly unclaimed: Map<Identity, Remembered>;
+  /** Those that left before this sweep or may still be on the queue, oldest last. */
+  readonly earlier: Remembered[];
+  readonly movedInSweep: Remembered[];
+}
+
+/**
+ * Finds the past of a message that is met for the first time: its own, or that of a departed message which it may be.
+ * A token is new when a message returns, and may be after a restart of the queue manager, so the fingerprint has to
+ * do. Each past is handed out once, so twins never share attempts.
+ */
+export class Lineage {
+  readonly #families = new Map<Fingerprint, Family>();
+  #sweepBeganAt = 0;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  /** A sweep is a pass, or a run of arrivals. It must begin later than the last move of the sweep before it. */
+  beginSweep(at: number): void {
+    this.#families.clear();
+    this.#sweepBeganAt = at;
+  }
+
+  /** The ledger has been told of every past that was handed out, so it can be asked afresh. */
+  claimsAreNoted(): void {
+    if (this.#families.size > MAX_FAMILIES) this.#families.clear();
+  }
+
+  moved(message: Remembered): void {
+    const family = this.#families.get(fingerprintOf(message.identity));
+    family?.unclaimed.set(message.identity, message);
+    family?.movedInSweep.push(message);
+  }
+
+  /** `isOnQueue` says whether a remembered message is still there, and so is a twin of this one. */
+  async trace(
+    { identity, deadLetteredAt }: Sighting,
+    now: number,
+    isOnQueue: (identity: Identity) => Promise<boolean>,
+  ): Promise<Remembered | undefined> {
+    const family = this.#familyOf(fingerprintOf(identity), now);
+    if (!family) return undefined;
+    const own = family.unclaimed.get(identity);
+    if (own && family.unclaimed.delete(identity)) return own;
+
+    // A message that was waiting its turn while its twin was moved cannot be that twin come back.
+    const couldBeBack = deadLetteredAt !== undefined && deadLetteredAt > this.#sweepBeganAt - STAMP_RESOLUTION_MS;
+    while (true) {
+      const other = (couldBeBack ? family.movedInSweep.pop() : undefined) ?? family.earlier.pop();
+      if (!other) return undefined;
+      if (family.unclaimed.get(other.identity) !== other) continue;
+      if (other.movedAt === undefined && (await isOnQueue(other.identity))) continue;
+      family.unclaimed.delete(other.identity);
+      return other;
+    }
+  }
+
+  #familyOf(fingerprint: Fingerprint, now: number): Family | undefined {
+    let family = this.#families.get(fingerprint);
+    if (family) return family;
+    const members = this.ledger.recall(fingerprint, now);
+    if (members.length === 0) return undefined;
+    const isMovedInSweep = ({ movedAt }: Remembered) => movedAt !== undefined && movedAt >= this.#sweepBeganAt;
+    family = {
+      unclaimed: new Map(members.map((member) => [member.identity, member])),
+      earlier: members.filter((member) => !isMovedInSweep(member)).reverse(),
+      movedInSweep: members.filter(isMovedInSweep),
+    };
+    this.#families.set(fingerprint, family);
+    return family;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Tally } from './attempts.js';
+import { type Fingerprint, type Identity, fingerprintOf } from './identity.js';
+import {
+  type CommitOutcome,
+  DEPARTED_MEMORY_MS,
+  type Intent,
+  type Ledger,
+  type Note,
+  type Remembered,
+} from './ledger.js';
+
+interface Entry extends Remembered {
+  /** When it was moved, or first missed. */
+  readonly departedAt: number | undefined;
+}
+
+/** A Ledger that lasts as long as the process. It keeps counts, and nothing of a message that has none. */
+export class MemoryLedger implements Ledger {
+  /** Nearly every fingerprint has one message, and a Map for each would triple the memory. */
+  readonly #families = new Map<Fingerprint, Entry | Map<Identity, Entry>>();
+
+  recall(fingerprint: Fingerprint, now: number): readonly Remembered[] {
+    return this.#family(fingerprint).filter((entry) => !hasLapsed(entry, now));
+  }
+
+  note(notes: readonly Note[]): void {
+    for (const { sighting, tally, inherits } of notes) {
+      if (inherits !== undefined) this.#delete(inherits);
+      if (tally) this.#keep(sighting.identity, tally, undefined);
+    }
+  }
+
+  prepare(intents: readonly Intent[], at: number): (outcome: CommitOutcome) => void {
+    return ({ kind }) => {
+      if (kind !== 'committed') return;
+      for (const { step, tally } of intents) {
+        if (!step.delivery) this.#delete(step.sighting.identity);
+        else if (tally) this.#keep(step.sighting.identity, tally, at);
+      }
+    };
+  }
+
+  noteMissing(isMissing: (identity: Identity) => boolean, { endedAt }: { readonly endedAt: number }): void {
+    for (const fingerprint of this.#families.keys()) {
+      for (const entry of this.#family(fingerprint)) {
+        if (hasLapsed(entry, endedAt)) this.#delete(entry.identity);
+        else if (entry.departedAt === undefined && isMissing(entry.identity))
+          this.#set({ ...entry, departedAt: endedAt });
+      }
+    }
+  }
+
+  #family(fingerprint: Fingerprint): Entry[] {
+    const family = this.#families.get(fingerprint);
+    return family instanceof Map ? [...family.values()] : family ? [family] : [];
+  }
+
+  #keep(identity: Identity, tally: Tally, movedAt: number | undefined): void {
+    if (tally.counts.length > 0) this.#set({ identity, tally, movedAt, departedAt: movedAt });
+    else this.#delete(identity);
+  }
+
+  #set(entry: Entry): void {
+    const fingerprint = fingerprintOf(entry.identity);
+    const family = this.#families.get(fingerprint);
+    if (family instanceof Map) family.set(entry.identity, entry);
+    else if (!family || family.identity === entry.identity) this.#families.set(fingerprint, entry);
+    else this.#families.set(fingerprint, new Map([family, entry].map((member) => [member.identity, member])));
+  }
+
+  #delete(identity: Identity): void {
+    const fingerprint = fingerprintOf(identity);
+    const family = this.#families.get(fingerprint);
+    if (family instanceof Map) family.delete(identity);
+    if (family instanceof Map ? family.size === 0 : family?.identity === identity) this.#families.delete(fingerprint);
+  }
+}
+
+const hasLapsed = ({ departedAt }: Entry, now: number) =>
+  departedAt !== undefined && now - departedAt > DEPARTED_MEMORY_MS;

@@ -1,0 +1,138 @@
+import { type Tally, UNTRIED, inherited } from './attempts.js';
+import type { Clock } from './clock.js';
+import type { RestCause, Totals } from './events.js';
+import type { Identity, Sighting } from './identity.js';
+import type { Ledger, Note } from './ledger.js';
+import { Lineage } from './lineage.js';
+import type { Attempt } from './step.js';
+
+/** The ledger can hold messages that this run never met, and hears this often whether they are missing. */
+const RECONCILE_EVERY_MS = 60 * 60 * 1000;
+
+type Departure = 'moved' | 'discarded' | 'inDoubt' | 'gone';
+
+/** A message that this run has met and believes to be on the queue. There can be a million, so it is small. */
+export interface Member {
+  readonly identity: Identity;
+  tally: Tally;
+  rest: RestCause | undefined;
+  /** The latest pass that met it. */
+  pass: number;
+}
+
+/** The messages on the queue and their counts. It tells the ledger of each change, and keeps the run's totals. */
+export class Roster {
+  readonly #members = new Map<Identity, Member>();
+  readonly #lineage: Lineage;
+  readonly #totals = { seen: 0, moved: 0, discarded: 0, inDoubt: 0, gone: 0 };
+  #notes: Note[] = [];
+  #pass = 0;
+  #passBeganAt = 0;
+  #reconciledAt = -Infinity;
+  #lastMoveAt: number | undefined;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly clock: Clock,
+  ) {
+    this.#lineage = new Lineage(ledger);
+  }
+
+  beginPass(): void {
+    this.#pass++;
+    this.#passBeganAt = this.clock.now();
+  }
+
+  async beginSweep(): Promise<void> {
+    // Time is all that tells this sweep's moves from those of the last.
+    while (this.clock.now() === this.#lastMoveAt) await this.clock.sleep(1);
+    this.#lineage.beginSweep(this.clock.now());
+  }
+
+  find(identity: Identity): Member | undefined {
+    return this.#members.get(identity);
+  }
+
+  /** Marks a member as met in this pass. False if it had been already. */
+  meet(member: Member): boolean {
+    const isFirstMeeting = member.pass !== this.#pass;
+    member.pass = this.#pass;
+    return isFirstMeeting;
+  }
+
+  /** Takes in a message that is not a member, with whatever past it has. `lookFor` asks the queue for a message. */
+  async admit(sighting: Sighting, lookFor: (identity: Identity) => Promise<boolean>): Promise<Member> {
+    const isOnQueue = async (other: Identity) => this.#members.get(other)?.pass === this.#pass || lookFor(other);
+    const past = await this.#lineage.trace(sighting, this.clock.now(), isOnQueue);
+    const { identity } = sighting;
+    const member: Member = { identity, tally: past?.tally ?? UNTRIED, rest: undefined, pass: this.#pass };
+    this.#members.set(identity, member);
+    this.#totals.seen++;
+    if (past && past.identity !== identity) {
+      member.tally = inherited(past.tally);
+      // A member that has only changed its token was seen, and reported, under the old one.
+      member.rest = this.#members.get(past.identity)?.rest;
+      if (this.#members.delete(past.identity)) this.#totals.seen--;
+      this.#note(member, sighting, { inherits: past.identity });
+    }
+    return member;
+  }
+
+  /** Records a change in a member that stays on the queue. */
+  update(member: Member, sighting: Sighting, tally: Tally, rest: RestCause | undefined, failure?: Attempt): void {
+    if (member.tally === tally && member.rest === rest && !failure) return;
+    member.tally = tally;
+    member.rest = rest;
+    this.#note(member, sighting, { failure });
+  }
+
+  /** A member has left the queue. The ledger knows already, if it was dlqh's doing. */
+  depart({ identity }: Member, how: Departure): void {
+    this.#members.delete(identity);
+    this.#totals[how]++;
+  }
+
+  /** A member has been delivered, and takes these counts with it in case it comes back. */
+  moved(member: Member, tally: Tally, at: number): void {
+    this.depart(member, 'moved');
+    this.#lastMoveAt = at;
+    this.#lineage.moved({ identity: member.identity, tally, movedAt: at });
+  }
+
+  /** How many messages this run has moved or discarded, or may have. */
+  get removed(): number {
+    return this.#totals.moved + this.#totals.discarded + this.#totals.inDoubt;
+  }
+
+  writeNotes(): void {
+    const notes = this.#notes;
+    this.#notes = [];
+    if (notes.length > 0) this.ledger.note(notes);
+    this.#lineage.claimsAreNoted();
+  }
+
+  /** After a pass has reached the tail: drops the members that it did not meet. `sawAll` is false under a selection. */
+  dropMissing(sawAll: boolean): void {
+    const now = this.clock.now();
+    const missing = new Set<Identity>();
+    for (const member of this.#members.values()) {
+      if (member.pass === this.#pass) continue;
+      missing.add(member.identity);
+      this.depart(member, 'gone');
+    }
+    if (missing.size === 0 && now < this.#reconciledAt + RECONCILE_EVERY_MS) return;
+    this.#reconciledAt = now;
+    const isMissing = (identity: Identity) => (sawAll ? !this.#members.has(identity) : missing.has(identity));
+    this.ledger.noteMissing(isMissing, { beganAt: this.#passBeganAt, endedAt: now });
+  }
+
+  totals(): Totals {
+    const resting = new Map<RestCause, number>();
+    for (const { rest } of this.#members.values()) if (rest) resting.set(rest, (resting.get(rest) ?? 0) + 1);
+    return { ...this.#totals, left: this.#members.size, resting };
+  }
+
+  #note({ tally, rest }: Member, sighting: Sighting, { inherits, failure }: Pick<Note, 'inherits' | 'failure'>): void {
+    this.#notes.push({ sighting, at: this.clock.now(), tally, rest, inherits, failure });
+  }
+}
