@@ -30,8 +30,4 @@ export interface CommandGroup {
   readonly commands: readonly Command[];
 }
 
-/** The arguments that a command's `run` is given. */
-export type Arguments<C extends { readonly operands: Flags; readonly flags: Flags }> = Values<C['operands']> &
-  Values<C['flags']>;
-
 export const jsonFlag = { json: { type: 'boolean', describe: 'Write results as JSON Lines' } } as const satisfies Flags;

@@ -1,0 +1,40 @@
+import { type Command, type Flags, type Values, jsonFlag } from '../command.js';
+import { changeFlags, placeFlags, selectionFlags } from '../shared-flags.js';
+
+const operands = {
+  qmgr: {
+    type: 'string',
+    describe: "The queue manager. Otherwise the table's INPUTQM, DLQH_QMGR, or the default one",
+  },
+  queue: { type: 'string', describe: "The queue. Otherwise the table's INPUTQ, DLQH_QUEUE, or the DEADQ" },
+} as const satisfies Flags;
+
+const flags = {
+  file: {
+    type: 'string',
+    alias: 'f',
+    demandOption: true,
+    nargs: 1,
+    describe: 'The rules table; - reads standard input',
+  },
+  once: { type: 'boolean', describe: 'Make one pass and end' },
+  ...changeFlags,
+  ...jsonFlag,
+  ...selectionFlags,
+  ...placeFlags,
+} as const satisfies Flags;
+
+export type RunArguments = Values<typeof operands & typeof flags>;
+
+export const run: Command = {
+  usage: 'run [qmgr] [queue]',
+  summary: 'Apply a rules table to a dead-letter queue',
+  operands,
+  flags,
+  examples: [
+    ['dlqh run -f rules.rul QMA MY.DLQ', 'Handle MY.DLQ until Ctrl-C'],
+    ['dlqh run -f rules.rul QMA --dry-run', "Count the DEADQ's messages by fate"],
+    ["dlqh run -f rules.rul --once --destq 'PAY.*'", 'One pass, over payments alone'],
+  ],
+  load: () => import('../handlers/run.js'),
+};

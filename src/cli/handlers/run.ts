@@ -1,0 +1,82 @@
+import { systemClock } from '../../engine/clock.js';
+import { type Ending, Handler } from '../../engine/handler.js';
+import { MemoryLedger } from '../../engine/memory-ledger.js';
+import { countRoutes } from '../../inspect/routes.js';
+import { browseAll } from '../../mq/cursor.js';
+import { Reporter } from '../../report/reporter.js';
+import { routeJson, routeLines } from '../../report/routes.js';
+import { plural } from '../../report/text.js';
+import type { Table } from '../../rules/table.js';
+import { readBatchSize } from '../changes.js';
+import type { RunArguments } from '../commands/run.js';
+import { asksForConnection } from '../connection-settings.js';
+import { Exit, type ExitStatus } from '../exit.js';
+import { type Place, preparePlace } from '../place.js';
+import { type Selection, readSelection, selected } from '../selection.js';
+import { stoppable } from '../stop.js';
+import { loadTable } from '../table-file.js';
+import type { Terminal } from '../terminal.js';
+import { checkFiles } from './check.js';
+
+const ENDING_TEXT: Partial<Record<Ending, string>> = {
+  stopped: 'Stopped.',
+  'get-disabled': 'The queue is set to GET(DISABLED), so the run ends.',
+};
+
+export async function run(args: RunArguments, terminal: Terminal): Promise<ExitStatus> {
+  const selection = await readSelection(args, terminal);
+  const batchSize = readBatchSize(args);
+  if (args['dry-run'] && !namesAPlace(args, terminal)) return validateOnly(args, terminal);
+
+  const { table } = await loadTable(args.file, terminal);
+  const visit = await preparePlace(args, terminal, {
+    access: args['dry-run'] ? 'read' : 'write',
+    control: table.control,
+  });
+  if (args['dry-run']) return visit((place) => rehearse(table, selection, place, args, terminal));
+
+  return stoppable(terminal, (stop) =>
+    visit(async (place) => {
+      const clock = systemClock;
+      const observer = new Reporter(terminal, { place, json: args.json === true, stop, now: Date.now });
+      const ledger = new MemoryLedger();
+      const handler = new Handler({
+        ...selection,
+        table,
+        batchSize,
+        once: args.once === true,
+        ledger,
+        clock,
+        observer,
+        stop,
+      });
+      try {
+        const text = ENDING_TEXT[await handler.serve(place.connection, place.queue)];
+        if (text) terminal.err.line(text);
+      } finally {
+        observer.close(handler.totals());
+      }
+      return Exit.done;
+    }),
+  );
+}
+
+function namesAPlace(args: RunArguments, { env }: Terminal): boolean {
+  return (
+    args.qmgr !== undefined || args.sandbox !== undefined || Boolean(env['DLQH_QMGR']) || asksForConnection(args, env)
+  );
+}
+
+async function validateOnly(args: RunArguments, terminal: Terminal): Promise<ExitStatus> {
+  terminal.err.line('No queue manager is named, so this dry run connects to nothing and only checks the table.');
+  return (await checkFiles([args.file], args, terminal)) === Exit.done ? Exit.done : Exit.usage;
+}
+
+async function rehearse(table: Table, selection: Selection, place: Place, args: RunArguments, { out, err }: Terminal) {
+  const letters = selected(browseAll(place.connection, place.queue), selection);
+  const routes = await countRoutes(letters, table, { input: place, now: Date.now(), limit: selection.limit });
+  for (const line of args.json ? routes.map(routeJson) : routeLines(routes, out.palette)) out.line(line);
+  const total = routes.reduce((sum, { count }) => sum + count, 0);
+  err.line(`Dry run over ${plural(total, 'message')}: nothing was changed.`);
+  return Exit.done;
+}

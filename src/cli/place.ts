@@ -1,0 +1,114 @@
+import type { Connect, Connection } from '../mq/connection.js';
+import { MqError } from '../mq/errors.js';
+import { remedyFor } from '../report/remedies.js';
+import { printable } from '../report/text.js';
+import type { Control } from '../rules/table.js';
+import type { Values } from './command.js';
+import { connectionFlags } from './connection-flags.js';
+import { prepareConnection } from './connection-settings.js';
+import { CommandError, Exit, UsageError } from './exit.js';
+import { objectName } from './flag-values.js';
+import type { placeFlags, placeOperands } from './shared-flags.js';
+import type { Terminal } from './terminal.js';
+
+export type PlaceArguments = Values<typeof placeOperands> & Values<typeof placeFlags>;
+
+/** The queue that a command works on, with a connection to its queue manager. */
+export interface Place {
+  readonly queueManager: string;
+  readonly queue: string;
+  readonly connection: Connection;
+  /** Makes another connection, which its caller has to end. */
+  readonly connect: Connect;
+}
+
+/** Connects, says where it is, runs the work, and disconnects whatever happens. */
+export type Visit = <T>(work: (place: Place) => Promise<T>) => Promise<T>;
+
+export interface PlaceOptions {
+  readonly access: 'read' | 'write';
+  readonly control?: Control;
+}
+
+interface Site {
+  readonly connect: (queueManager: string) => Promise<Connection>;
+  readonly close: () => void;
+}
+
+/** Settles all that can be settled without the queue manager: the names, the flags and the password. */
+export async function preparePlace(args: PlaceArguments, terminal: Terminal, options: PlaceOptions): Promise<Visit> {
+  const names = namesOf(args, terminal.env, options.control);
+  const openSite = await prepareSite(args, terminal, options.access);
+  return async (work) => {
+    const site = openSite();
+    const connect = () => site.connect(names.queueManager);
+    let connection: Connection | undefined;
+    try {
+      connection = await connect().catch((error: unknown) => {
+        throw withOrderHint(error, args);
+      });
+      const queue = names.queue || (await deadLetterQueueOf(connection));
+      const queueManager = connection.queueManager || names.queueManager;
+      const sandbox = args.sandbox === undefined ? '' : `, in the sandbox ${args.sandbox}`;
+      terminal.err.line(
+        terminal.err.palette.dim(printable(`On ${queue} at ${queueManager || 'the default queue manager'}${sandbox}`)),
+      );
+      return await work({ queueManager, queue, connection, connect });
+    } finally {
+      await connection?.disconnect();
+      site.close();
+    }
+  };
+}
+
+/** A blank name in a table or the environment says nothing, so the next source decides. */
+function namesOf(args: PlaceArguments, env: NodeJS.ProcessEnv, control: Control | undefined) {
+  const queueManager = args.qmgr?.trim() ? args.qmgr : control?.inputQueueManager || env['DLQH_QMGR']?.trim() || '';
+  const queue = args.queue ?? (control?.inputQueue || env['DLQH_QUEUE']?.trim() || undefined);
+  // A leading asterisk names a group of queue managers in a CCDT.
+  if (!/^\*?$/.test(queueManager)) objectName('The queue manager', queueManager.replace(/^\*/, ''));
+  return { queueManager, queue: queue === undefined ? '' : objectName('The queue', queue) };
+}
+
+async function prepareSite(args: PlaceArguments, terminal: Terminal, access: 'read' | 'write'): Promise<() => Site> {
+  const folder = args.sandbox;
+  if (folder === undefined) {
+    const connect = await prepareConnection(args, terminal);
+    return () => ({ connect, close: () => undefined });
+  }
+  if (folder.trim() === '') throw new UsageError('--sandbox is empty.');
+  const clash = Object.keys(connectionFlags).find((flag) => flag in args);
+  if (clash) throw new UsageError(`--sandbox connects to nothing, so it does not go with --${clash}.`);
+  const { openSandbox } = await import('../sandbox/sandbox.js');
+  return () => {
+    const sandbox = openSandbox(folder, access);
+    const connect = (name: string) =>
+      sandbox.connect(name).catch((error: unknown) => {
+        if (!(error instanceof MqError)) throw error;
+        throw new CommandError(Exit.failed, error.message, [
+          `This sandbox's queue manager is ${sandbox.queueManager.name}.`,
+        ]);
+      });
+    return { connect, close: () => sandbox.close() };
+  };
+}
+
+async function deadLetterQueueOf(connection: Connection): Promise<string> {
+  const advice = 'Name the queue after the queue manager, or set DLQH_QUEUE.';
+  const { name, deadLetterQueue } = await connection.inquireQueueManager().catch((error: unknown) => {
+    throw error instanceof MqError
+      ? new CommandError(Exit.failed, error.message, [...remedyFor(error), advice])
+      : error;
+  });
+  if (deadLetterQueue) return deadLetterQueue;
+  throw new CommandError(Exit.failed, `Queue manager ${name} has no DEADQ.`, [advice]);
+}
+
+/** runmqdlq takes the queue first, so people who come from it swap the operands. */
+function withOrderHint(error: unknown, { qmgr = '', queue }: PlaceArguments): unknown {
+  const failure = error instanceof MqError ? new CommandError(Exit.failed, error.message, remedyFor(error)) : error;
+  const likeness = (name: string) => (/DLQ|DEAD|BACKOUT/i.test(name) ? 2 : name.includes('.') ? 1 : 0);
+  if (!(failure instanceof CommandError) || likeness(qmgr) <= likeness(queue ?? '')) return failure;
+  const hint = `The operands look swapped: dlqh takes the queue manager first, as in "${queue ?? 'QMGR'} ${qmgr}".`;
+  return new CommandError(failure.status, failure.message, [hint, ...failure.advice]);
+}

@@ -1,0 +1,28 @@
+import type { Terminal } from './terminal.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+/** After a signal, output that nobody reads keeps the process for no longer than this. */
+const LINGER_MS = 1000;
+
+/**
+ * Runs work that settles and ends when its signal aborts: on SIGINT or SIGTERM, or when nobody reads the results any
+ * more. A second signal ends the process at once, and MQ backs out whatever was open.
+ */
+export async function stoppable<T>(terminal: Terminal, work: (stop: AbortSignal) => Promise<T>): Promise<T> {
+  const signalled = new AbortController();
+  const onSignal = (signal: NodeJS.Signals): void => {
+    if (!signalled.signal.aborted) return signalled.abort();
+    release();
+    // process.exit would wait for an MQ call that hangs.
+    process.kill(process.pid, signal);
+  };
+  const release = () => SIGNALS.forEach((signal) => process.off(signal, onSignal));
+  SIGNALS.forEach((signal) => process.on(signal, onSignal));
+  try {
+    return await work(AbortSignal.any([signalled.signal, terminal.out.closed]));
+  } finally {
+    if (signalled.signal.aborted) setTimeout(() => process.exit(), LINGER_MS).unref();
+    else release();
+  }
+}

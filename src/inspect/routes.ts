@@ -1,0 +1,55 @@
+import type { Letter } from '../message/letter.js';
+import { route } from '../rules/route.js';
+import type { PutAction, Rule, Table } from '../rules/table.js';
+
+/** Where a message ends up. */
+export type Fate = { readonly kind: 'put'; readonly action: PutAction } | { readonly kind: 'discarded' | 'rests' };
+
+export interface Fates {
+  readonly ifPutsSucceed: Fate;
+  readonly ifPutsFail: Fate;
+}
+
+export interface RouteCount extends Fates {
+  /** Empty when no rule matches. */
+  readonly rules: readonly Rule[];
+  count: number;
+  /** Of `count`, those that have no valid MQDLH. */
+  headerless: number;
+}
+
+export interface Input {
+  readonly queueManager: string;
+  readonly queue: string;
+}
+
+export function fatesOf(rules: readonly Rule[], input: Input): Fates {
+  const fates = rules.map(({ action }): Fate => {
+    if (action.kind === 'IGNORE' || action.kind === 'DISCARD')
+      return { kind: action.kind === 'IGNORE' ? 'rests' : 'discarded' };
+    const isInput = action.queue === input.queue && ['', input.queueManager].includes(action.queueManager);
+    return isInput ? { kind: 'rests' } : { kind: 'put', action };
+  });
+  const rests = { kind: 'rests' } as const;
+  return { ifPutsSucceed: fates[0] ?? rests, ifPutsFail: fates.find(({ kind }) => kind !== 'put') ?? rests };
+}
+
+/** Counts messages by route, most travelled first. It stops once `limit` of them would be moved or discarded. */
+export async function countRoutes(
+  letters: AsyncIterable<Letter>,
+  table: Table,
+  { input, now, limit }: { readonly input: Input; readonly now: number; readonly limit: number },
+): Promise<RouteCount[]> {
+  const routes = new Map<string, RouteCount>();
+  let removed = 0;
+  for await (const letter of letters) {
+    const rules = route(table, letter, now);
+    const key = rules.map(({ line }) => line).join();
+    let entry = routes.get(key);
+    if (!entry) routes.set(key, (entry = { rules, ...fatesOf(rules, input), count: 0, headerless: 0 }));
+    entry.count++;
+    if (!letter.header) entry.headerless++;
+    if (entry.ifPutsSucceed.kind !== 'rests' && ++removed >= limit) break;
+  }
+  return [...routes.values()].sort((a, b) => b.count - a.count);
+}

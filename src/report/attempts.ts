@@ -1,0 +1,88 @@
+import type { RestCause, Totals } from '../engine/events.js';
+import { correlIdOf, msgIdOf } from '../engine/identity.js';
+import type { Attempt } from '../engine/step.js';
+import { describeReason } from '../message/symbols.js';
+import { causeText, targetText } from './names.js';
+import { type Palette, count, jsonLine } from './text.js';
+
+/** The queue that a command works on. */
+export interface Place {
+  readonly queueManager: string;
+  readonly queue: string;
+}
+
+export function attemptLine(attempt: Attempt, palette: Palette): string {
+  const { sighting, ruling } = attempt.step;
+  const tries = ruling && ruling.rule.attempts > 1 ? ` (try ${ruling.attempt} of ${ruling.rule.attempts})` : '';
+  const rule = ruling ? `, line ${ruling.rule.line}${tries}` : '';
+  return `${palette.dim(msgIdOf(sighting.identity))} ${causeText(sighting)}${rule}: ${outcomeText(attempt, palette)}`;
+}
+
+function outcomeText({ step, outcome, mqReason, isRemote }: Attempt, palette: Palette): string {
+  const to = step.delivery ? ` to ${targetText(step.delivery.target)}` : '';
+  const answer = mqReason === undefined ? '' : `: ${describeReason(mqReason)}`;
+  switch (outcome) {
+    case 'moved':
+      return palette.green(isRemote ? 'sent on' : 'moved') + to;
+    case 'discarded':
+      return palette.yellow('discarded');
+    case 'failed':
+      return `put${to} ${palette.red('failed')}${answer}`;
+    case 'in-doubt':
+      return `${step.delivery ? `move${to}` : 'discard'} is ${palette.red('in doubt')}${answer}`;
+  }
+}
+
+export function attemptJson({ step, at, outcome, mqReason, isRemote }: Attempt, place: Place): string {
+  const { sighting, delivery, ruling, action } = step;
+  return jsonLine({
+    type: 'attempt',
+    time: new Date(at).toISOString(),
+    qmgr: place.queueManager,
+    queue: place.queue,
+    msgId: msgIdOf(sighting.identity),
+    correlId: correlIdOf(sighting.identity),
+    reason: sighting.reason ?? null,
+    destQ: sighting.destQ ?? null,
+    ruleLine: ruling?.rule.line ?? null,
+    action,
+    target: delivery?.target.queue || null,
+    targetQMgr: delivery?.target.queueManager || null,
+    remote: isRemote,
+    outcome,
+    mqReason: mqReason ?? null,
+  });
+}
+
+/** Each completes "… rests:" and "3 left:". */
+export const REST_TEXT: Readonly<Record<RestCause, string>> = {
+  'no-header': 'no valid dead-letter header',
+  'no-rule': 'no rule matches',
+  ignored: 'ignored by a rule',
+  'used-up': 'no attempts left',
+  'keeps-returning': 'delivered as often as its rules allow, and back again',
+  untried: 'not discarded, because no put of this very message has failed',
+  'own-queue': 'the target is this queue itself',
+  'too-long': "longer than the channel's MAXMSGL (MQRC_DATA_LENGTH_ERROR, 2010); raise it at both ends",
+  'backed-out': "backed out even when moved alone; check the queue manager's log space and MAXUMSGS",
+  changed: 'a get did not return the message that was browsed',
+};
+
+export function totalsLines(
+  { seen, moved, discarded, left, inDoubt, gone, resting }: Totals,
+  palette: Palette,
+): string[] {
+  const parts = [
+    `${count(moved)} moved`,
+    `${count(discarded)} discarded`,
+    `${count(left)} left`,
+    ...(inDoubt ? [`${count(inDoubt)} in doubt`] : []),
+    ...(gone ? [`${count(gone)} expired or taken by another program`] : []),
+  ];
+  const causes = [...resting].map(([cause, amount]) => `${count(amount)} left: ${REST_TEXT[cause]}`);
+  return [...causes, palette.bold(`${count(seen)} seen: ${parts.join(', ')}`)];
+}
+
+export function totalsJson({ seen, moved, discarded, left, inDoubt, gone }: Totals): string {
+  return jsonLine({ type: 'totals', seen, moved, discarded, left, inDoubt, gone });
+}

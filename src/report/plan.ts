@@ -1,0 +1,52 @@
+import type { Plan } from '../engine/errand.js';
+import { correlIdOf, msgIdOf } from '../engine/identity.js';
+import type { Step } from '../engine/step.js';
+import { causeText, targetText } from './names.js';
+import { type Palette, count, jsonLine, plural } from './text.js';
+
+const MAX_GROUPS = 20;
+const MAX_IDS = 5;
+
+/** What a command found and would do with it: the messages by cause and fate, with their ids if they are few. */
+export function planLines({ steps, headerless }: Plan, palette: Palette): string[] {
+  const groups = new Map<string, Step[]>();
+  for (const step of steps) {
+    const title = `${causeText(step.sighting)}: ${intentText(step)}`;
+    const group = groups.get(title);
+    if (group) group.push(step);
+    else groups.set(title, [step]);
+  }
+  const largest = [...groups].sort(([, a], [, b]) => b.length - a.length);
+  const width = count(Math.max(largest[0]?.[1].length ?? 0, headerless.length)).length;
+  const row = (amount: number, text: string) => `  ${palette.bold(count(amount).padStart(width))} ${text}`;
+  const idsOf = (group: Step[]) => group.map(({ sighting }) => `    ${palette.dim(msgIdOf(sighting.identity))}`);
+  const others = largest.slice(MAX_GROUPS);
+  const unlisted = others.reduce((sum, [, group]) => sum + group.length, 0);
+  return [
+    `Found ${plural(steps.length + headerless.length, 'message')}:`,
+    ...largest
+      .slice(0, MAX_GROUPS)
+      .flatMap(([title, group]) => [row(group.length, title), ...(steps.length <= MAX_IDS ? idsOf(group) : [])]),
+    ...(unlisted ? [`  and ${count(unlisted)} in ${plural(others.length, 'smaller group')}`] : []),
+    ...(headerless.length ? [row(headerless.length, 'no dead-letter header, so no destination: stays')] : []),
+  ];
+}
+
+function intentText({ delivery, sighting }: Step): string {
+  if (!delivery) return 'discard';
+  const header = sighting.reason === undefined ? '' : `, header ${delivery.keepHeader ? 'kept' : 'stripped'}`;
+  return `to ${targetText(delivery.target)}${header}`;
+}
+
+export function plannedJson({ sighting, action, delivery }: Step): string {
+  return jsonLine({
+    type: 'planned',
+    msgId: msgIdOf(sighting.identity),
+    correlId: correlIdOf(sighting.identity),
+    reason: sighting.reason ?? null,
+    destQ: sighting.destQ ?? null,
+    action,
+    target: delivery?.target.queue || null,
+    targetQMgr: delivery?.target.queueManager || null,
+  });
+}

@@ -1,0 +1,89 @@
+import type { Event, Observer, RestCause, Totals } from '../engine/events.js';
+import { msgIdOf } from '../engine/identity.js';
+import { describeReason } from '../message/symbols.js';
+import { MqError } from '../mq/errors.js';
+import { type Place, REST_TEXT, attemptJson, attemptLine, totalsJson, totalsLines } from './attempts.js';
+import { targetText } from './names.js';
+import { remedyFor } from './remedies.js';
+import type { Sinks } from './sink.js';
+import { printable } from './text.js';
+
+/** Resting for one of these is what the table asked for, or follows a line that has said it all. */
+const EXPECTED: readonly RestCause[] = ['ignored', 'no-rule', 'used-up'];
+
+/** After this many notices of one kind in a minute, the totals have to do. */
+const NOTICES_PER_MINUTE = 10;
+
+export interface ReporterOptions {
+  readonly place: Place;
+  readonly json: boolean;
+  readonly stop: AbortSignal;
+  readonly now: () => number;
+}
+
+/** Tells the user what the engine does: a line for each attempt, a notice for each problem, and the totals. */
+export class Reporter implements Observer {
+  #lines: string[] = [];
+  readonly #notices = new Map<string, { since: number; given: number }>();
+  readonly #remedied = new Set<number>();
+
+  constructor(
+    private readonly sinks: Sinks,
+    private readonly options: ReporterOptions,
+  ) {}
+
+  report(event: Event): void {
+    const { json, place } = this.options;
+    switch (event.type) {
+      case 'attempt':
+        this.#lines.push(json ? attemptJson(event.attempt, place) : attemptLine(event.attempt, this.sinks.out.palette));
+        break;
+      case 'rest':
+        if (EXPECTED.includes(event.cause)) break;
+        this.#notice(event.cause, () => `${msgIdOf(event.sighting.identity)} stays: ${REST_TEXT[event.cause]}`);
+        break;
+      case 'target':
+        this.#notice(event.trouble, () => this.#troubleText(event));
+        break;
+    }
+  }
+
+  async ready(): Promise<void> {
+    this.#flush();
+    await this.sinks.out.drained(this.options.stop);
+    await this.sinks.err.drained(this.options.stop);
+  }
+
+  close(totals: Totals): void {
+    this.#lines.push(...(this.options.json ? [totalsJson(totals)] : totalsLines(totals, this.sinks.out.palette)));
+    this.#flush();
+  }
+
+  #troubleText({ target, trouble, reason }: Event & { type: 'target' }): string {
+    const name = targetText(target);
+    if (trouble === 'slow') return `${name} has filled up. Its other messages stay, in order, and use no attempt.`;
+    const remedy = this.#remedied.has(reason) ? [] : remedyFor(new MqError('MQPUT', target.queue, reason));
+    this.#remedied.add(reason);
+    return [`${name} refuses messages: ${describeReason(reason)}`, ...remedy.map(printable)].join('\n  ');
+  }
+
+  #notice(kind: string, text: () => string): void {
+    const now = this.options.now();
+    let recent = this.#notices.get(kind);
+    if (!recent || now - recent.since > 60_000) this.#notices.set(kind, (recent = { since: now, given: 0 }));
+    if (++recent.given > NOTICES_PER_MINUTE + 1) return;
+    this.#flush();
+    const { err } = this.sinks;
+    err.line(
+      recent.given > NOTICES_PER_MINUTE
+        ? err.palette.dim('More like these are not shown.')
+        : err.palette.yellow(text()),
+    );
+  }
+
+  /** One write for a whole unit of work. */
+  #flush(): void {
+    if (this.#lines.length > 0) this.sinks.out.line(this.#lines.join('\n'));
+    this.#lines = [];
+  }
+}
