@@ -35,10 +35,11 @@ const LABEL_OF: Readonly<Record<number, string>> = {
 
 const UTF16 = [1200, 13488, 17584];
 
-const native = (encoding: BufferEncoding): WritableCharset => ({
+const native = (encoding: 'latin1' | 'utf8'): WritableCharset => ({
   family: 'ascii',
   decode: (bytes) => bytes.toString(encoding),
-  encode: (text) => Buffer.from(text, encoding),
+  // Left to itself, Node writes the low byte of a character that Latin-1 lacks.
+  encode: (text) => Buffer.from(encoding === 'latin1' ? text.replace(/[\u{100}-\u{10FFFF}]/gu, '?') : text, encoding),
 });
 
 export const LATIN1 = native('latin1');

@@ -1,4 +1,4 @@
-import { isLittleEndian, writableCharsetOf } from './charset.js';
+import { LATIN1, isLittleEndian, unpad, writableCharsetOf } from './charset.js';
 import { type DataDescription, type Message, describedBy, wholeMessage } from './message.js';
 import { Structure } from './structure.js';
 import type { Stamp } from './time.js';
@@ -66,8 +66,10 @@ export function encodeDeadLetterHeader(
 export function stripDeadLetterHeader(message: Message): Message {
   const header = decodeDeadLetterHeader(message.data, describedBy(message.md));
   if (!header) return message;
+  // Only an EBCDIC header's Format needs converting. Decoding any other could change its bytes.
+  const isAscii = message.data.toString('latin1', 0, 3) === LAYOUT.id;
   const md = message.md.with({
-    format: Buffer.from(header.format, 'latin1'),
+    format: LATIN1.encode(isAscii ? unpad(message.data.toString('latin1', 116, 124)) : header.format),
     encoding: header.encoding,
     ccsid: header.ccsid,
   });

@@ -10,8 +10,12 @@ export function timeOfStamp({ putDate, putTime }: Stamp): number | undefined {
   const digits = putDate + putTime.padEnd(8, '0');
   const part = (from: number, to: number) => Number(digits.slice(from, to));
   const [month, day, hour, minute, second] = [part(4, 6), part(6, 8), part(8, 10), part(10, 12), part(12, 14)];
-  if (month < 1 || month > 12 || day < 1 || day > 31 || hour > 23 || minute > 59 || second > 61) return undefined;
-  return Date.UTC(part(0, 4), month - 1, day, hour, minute, second, part(14, 16) * 10);
+  const year = part(0, 4);
+  // Date.UTC carries a day or month that does not exist into the next, and reads the year 25 as 1925.
+  const date = new Date(Date.UTC(year, month - 1, day));
+  if (date.getUTCFullYear() !== year || date.getUTCMonth() !== month - 1) return undefined;
+  if (hour > 23 || minute > 59 || second > 61) return undefined;
+  return Date.UTC(year, month - 1, day, hour, minute, second, part(14, 16) * 10);
 }
 
 export function stampOfTime(timeMs: number): Stamp {

@@ -1,0 +1,50 @@
+import { charsetOf, isLittleEndian, unpad, writableCharsetOf } from '../../src/message/charset.js';
+
+describe('a CCSID', () => {
+  it.each([
+    [819, 'ascii', '41e9', 'Aé'],
+    [1208, 'ascii', 'e282ac', '€'],
+    [437, 'ascii', '82', 'é'],
+    [850, 'ascii', '9d', 'Ø'],
+    [923, 'ascii', 'a4', '€'],
+    [1252, 'ascii', '80', '€'],
+    [5348, 'ascii', '80', '€'],
+    [37, 'ebcdic', 'c1babb', 'A[]'],
+    [500, 'ebcdic', 'c14a5a', 'A[]'],
+    [1047, 'ebcdic', 'c1adbd', 'A[]'],
+    [273, 'ebcdic', '4a5a', 'ÄÜ'],
+    [1140, 'ebcdic', '9f', '€'],
+  ])('%d is %s, and spells %s as %s both ways', (ccsid, family, hex, text) => {
+    const charset = writableCharsetOf(ccsid);
+    expect(charset.family).toBe(family);
+    expect(charset.decode(Buffer.from(hex, 'hex'))).toBe(text);
+    expect(charset.encode(text).toString('hex')).toBe(hex);
+  });
+
+  it.each([
+    [943, 546, '93fa967b', '日本'],
+    [1386, 546, 'd6d0', '中'],
+    [1200, 546, 'ac20', '€'],
+    [1200, 273, '20ac', '€'],
+  ])('%d in encoding %d can be read but not written', (ccsid, encoding, hex, text) => {
+    expect(charsetOf(ccsid, encoding).decode(Buffer.from(hex, 'hex'))).toBe(text);
+    expect(writableCharsetOf(ccsid)).toBeUndefined();
+  });
+
+  it('writes a character that it lacks as a question mark', () => {
+    expect(writableCharsetOf(500).encode('日').toString('hex')).toBe('6f');
+    expect(writableCharsetOf(819).encode('Ċ').toString('hex')).toBe('3f');
+  });
+
+  it.each([0, -2, 65535, 2 ** 31 - 1])('%d is unknown', (ccsid) => {
+    expect(charsetOf(ccsid)).toBeUndefined();
+  });
+});
+
+it('takes the byte order from the low four bits of an encoding', () => {
+  expect([546, 2, 273, 785, 0x221].map(isLittleEndian)).toEqual([true, true, false, false, false]);
+});
+
+it('unpads a field at its first NUL and its trailing blanks', () => {
+  expect([' A B  ', 'A \0B', '\0A', '  ', 'A\t'].map(unpad)).toEqual([' A B', 'A', '', '', 'A\t']);
+});
