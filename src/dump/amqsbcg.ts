@@ -17,8 +17,8 @@ const HEADING = /^[*\\ ]*(Message descriptor|Message properties|Dead Letter Head
 const DESCRIPTOR_ID = new RegExp(`^StrucId\\s*:\\s*${QUOTE}MD\\b`, 'i');
 const LENGTH = new RegExp(`^length\\s*${DASH}\\s*(\\d+)(?:\\s+of\\s+(\\d+))?\\s+bytes`, 'i');
 const ROW = /^([0-9a-f]{8}):(?=\s|$)/i;
-/** A multi-byte character is never split, so a row can run past 16 bytes, and a group can be one byte. */
-const HEX_THEN_QUOTE = new RegExp(`^((?:\\s+[0-9a-f]{2}(?:[0-9a-f]{2})?){0,12})\\s+${QUOTE}`, 'i');
+/** A multi-byte character is never split, so a row can run past 16 bytes, and its groups can be uneven. */
+const HEX_THEN_QUOTE = new RegExp(`^((?:\\s+(?:[0-9a-f]{2}){1,5}){0,12})\\s+${QUOTE}`, 'i');
 /** With no quote to mark the characters, the hex ends at a wide gap or after eight groups. */
 const HEX_ALONE = /^\s*(?:[0-9a-f]{4} ){0,7}(?:[0-9a-f]{2}(?:[0-9a-f]{2})?(?= |$))?/i;
 
