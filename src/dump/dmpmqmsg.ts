@@ -75,8 +75,6 @@ export class DmpmqmsgReader implements FormatReader {
   }
 
   #readComment(text: string, line: number): void {
-    // The whole of such a file would pass for one comment.
-    if (text.includes('\r')) throw new DumpError(line, 'lines end in CR alone: save the file with LF or CRLF');
     const [, label, name] = /^\* *(Qmgr|Queue) *=(.*)/i.exec(text) ?? [];
     if (label) {
       const key = label.toLowerCase() === 'qmgr' ? 'queueManager' : 'queue';

@@ -41,7 +41,7 @@ async function* withoutByteOrderMark(chunks: AsyncIterable<Uint8Array>): AsyncIt
   for await (const chunk of chunks) {
     let bytes: Buffer = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
     if (!convert) {
-      bytes = head = Buffer.concat([head, bytes]);
+      head = Buffer.concat([head, bytes]);
       if (head.length <= LONGEST_MARK) continue;
       [convert, bytes] = converterFor(head);
     }

@@ -24,12 +24,18 @@ export async function* readDump(chunks: AsyncIterable<Uint8Array>): AsyncIterabl
   if (last) yield last;
 }
 
+const belongsToDump = (text: string) => isAmqsbcgLine(text) || startsMessage(text);
+
 /** The lines before the first that shows a file's format. */
 class Preamble {
   #firstComment: { readonly text: string; readonly line: number } | undefined;
   #firstStray: { readonly text: string; readonly line: number } | undefined;
 
   readerFor(text: string, line: number): FormatReader | undefined {
+    // Such a file is all one line, which could pass for the header of an empty dump.
+    if (text.includes('\r') && text.split('\r', MAX_PREAMBLE_LINES).slice(1).some(belongsToDump)) {
+      throw new DumpError(line, 'lines end in CR alone: save the file with LF or CRLF');
+    }
     if (isAmqsbcgLine(text)) return new AmqsbcgReader();
     if (isDmpmqmsgHeader(text) || (!this.#firstStray && startsMessage(text))) return new DmpmqmsgReader();
     if (text.trimStart().startsWith('*')) this.#firstComment ??= { text, line };
