@@ -1,13 +1,16 @@
 // Bundles src/ into dist/. Each command is a chunk of its own, so a start loads only what it runs.
-import { readFileSync } from 'node:fs';
+import { readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const readManifest = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+const { dependencies, optionalDependencies } = readManifest('.');
 
 // chevrotain is hundreds of small modules, and takes longer to import than the rest of a start.
 const BUNDLED = ['chevrotain'];
+const NOTICES = 'dist/THIRD-PARTY-NOTICES.txt';
+const HOUR_MS = 3_600_000;
 
-await build({
+const { metafile } = await build({
   entryPoints: ['src/cli/main.ts'],
   outdir: 'dist',
   bundle: true,
@@ -16,5 +19,33 @@ await build({
   platform: 'node',
   target: 'node20.19',
   external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !BUNDLED.includes(name)),
+  metafile: true,
   logLevel: 'warning',
+}).catch((error) => {
+  // esbuild has printed its own errors.
+  if (!error.errors) throw error;
+  process.exit(1);
 });
+
+writeFileSync(NOTICES, ['The files in this folder include code from these packages.\n', ...notices()].join('\n'));
+removeStaleFiles();
+
+function notices() {
+  const packageOf = (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [];
+  return [...new Set(Object.keys(metafile.inputs).flatMap(packageOf))].sort().map((folder) => {
+    const { name, version, license } = readManifest(folder);
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file to ship with it`);
+    const texts = files.map((file) => readFileSync(`${folder}/${file}`, 'utf8'));
+    return [`===== ${name} ${version} (${license}) =====\n`, ...texts].join('\n');
+  });
+}
+
+/** A program that is running may yet load a chunk of the last build, so recent ones stay unless --clean is given. */
+function removeStaleFiles() {
+  const keptSince = process.argv.includes('--clean') ? Infinity : Date.now() - HOUR_MS;
+  for (const file of readdirSync('dist').map((name) => `dist/${name}`)) {
+    if (file === NOTICES || file in metafile.outputs) continue;
+    if (statSync(file, { throwIfNoEntry: false })?.mtimeMs < keptSince) rmSync(file, { recursive: true, force: true });
+  }
+}
