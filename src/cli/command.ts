@@ -5,7 +5,11 @@ import type { Terminal } from './terminal.js';
 export type Flags = Readonly<Record<string, Options>>;
 
 /** The values of some flags or operands, under their names as typed: `args['dry-run']`. */
-export type Values<F extends Flags> = InferredOptionTypes<F>;
+export type Values<F extends Flags> = Optional<InferredOptionTypes<F>>;
+
+type Optional<T> = { [K in keyof T as undefined extends T[K] ? K : never]?: T[K] } & {
+  [K in keyof T as undefined extends T[K] ? never : K]: T[K];
+};
 
 /**
  * A command, as help and the parser see it. Every start loads all of these, so keep them light: `load` imports the

@@ -17,7 +17,9 @@ export async function parseCommandLine(words: readonly string[], program: Progra
   let request: Request | undefined;
   const choose = (command: Command, args: Record<string, unknown>) => {
     refuseRepeats(command, args);
-    request = { kind: 'command', command, args };
+    refuseValuedSwitches(command, words);
+    const values = Object.entries(args).map(([name, value]) => [name, unshield(value)] as const);
+    request = { kind: 'command', command, args: Object.fromEntries(values) };
   };
   const parser = yargs()
     .scriptName('dlqh')
@@ -42,11 +44,11 @@ export async function parseCommandLine(words: readonly string[], program: Progra
       if (error instanceof UsageError) throw error;
       const [first = ''] = words;
       const known = program.commands.some(({ usage }) => usage.split(' ')[0] === first);
-      const problem = (message ?? error?.message ?? '').replace(/\s*\n\s*/g, ' ');
+      const problem = (message ?? error?.message ?? '').replace(/\s*\n\s*/g, ' ').replaceAll(SHIELD, '');
       throw new UsageError(problem, `See "dlqh ${known ? `${first} ` : ''}--help".`);
     });
   register(parser, program.commands, choose);
-  await parser.parseAsync([...words], {}, (_error, _args, text) => void (request ??= { kind: 'text', text }));
+  await parser.parseAsync(shield(words), {}, (_error, _args, text) => void (request ??= { kind: 'text', text }));
   return request ?? { kind: 'text', text: await parser.getHelp() };
 }
 
@@ -71,7 +73,7 @@ function describeCommand(parser: Argv, { operands, flags, examples }: Command): 
     parser.positional(name, { type: 'string', describe, array });
   }
   for (const [name, flag] of Object.entries(flags)) {
-    parser.option(name, { requiresArg: flag.type === 'string', ...flag });
+    parser.option(name, { requiresArg: flag.type === 'string', group: 'Options:', ...flag });
   }
   for (const [line, meaning] of examples) parser.example(line, meaning);
   return parser;
@@ -82,4 +84,26 @@ function refuseRepeats({ flags, operands }: Command, args: Record<string, unknow
   for (const [name, flag] of Object.entries({ ...flags, ...operands })) {
     if (!flag.array && Array.isArray(args[name])) throw new UsageError(`--${name} is given more than once.`);
   }
+}
+
+/** yargs reads every value but "true" as false, so `--dry-run=yes` would be a real run. */
+function refuseValuedSwitches({ flags }: Command, words: readonly string[]): void {
+  for (const word of words) {
+    const [, name = ''] = /^--([^=]+)=(?!(?:true|false)$)/.exec(word) ?? [];
+    if (flags[name]?.type === 'boolean') throw new UsageError(`--${name} takes no value.`);
+  }
+}
+
+/** No argument can hold a NUL. */
+const SHIELD = '\0';
+
+/** yargs drops a lone "-" and all that follows "--", and a dropped operand would mean the default queue. */
+function shield(words: readonly string[]): string[] {
+  const end = words.includes('--') ? words.indexOf('--') : words.length;
+  return words.flatMap((word, at) => (at === end ? [] : [at > end || word === '-' ? SHIELD + word : word]));
+}
+
+function unshield(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(unshield);
+  return typeof value === 'string' ? value.replace(SHIELD, '') : value;
 }

@@ -99,6 +99,8 @@ async function commit(
       return { done, at, doubt: error };
     }
     settle({ kind: 'backed-out', reason: error.reason });
+    // An embedded queue manager says when its own storage has failed, which no smaller batch would cure.
+    if (error.cause instanceof Error) throw error.cause;
     return { done: [], at, setback: { step: last.step, trouble: failure(error.reason), undone: made.length - 1 } };
   }
   settle({ kind: 'committed' });

@@ -11,15 +11,15 @@ export interface Place {
   readonly queue: string;
 }
 
-export function attemptLine(attempt: Attempt, palette: Palette): string {
+export function attemptLine(attempt: Attempt, place: Place, palette: Palette): string {
   const { sighting, ruling } = attempt.step;
   const tries = ruling && ruling.rule.attempts > 1 ? ` (try ${ruling.attempt} of ${ruling.rule.attempts})` : '';
   const rule = ruling ? `, line ${ruling.rule.line}${tries}` : '';
-  return `${palette.dim(msgIdOf(sighting.identity))} ${causeText(sighting)}${rule}: ${outcomeText(attempt, palette)}`;
+  return `${palette.dim(msgIdOf(sighting.identity))} ${causeText(sighting)}${rule}: ${outcomeText(attempt, place, palette)}`;
 }
 
-function outcomeText({ step, outcome, mqReason, isRemote }: Attempt, palette: Palette): string {
-  const to = step.delivery ? ` to ${targetText(step.delivery.target)}` : '';
+function outcomeText({ step, outcome, mqReason, isRemote }: Attempt, place: Place, palette: Palette): string {
+  const to = step.delivery ? ` to ${targetText(step.delivery.target, place.queueManager)}` : '';
   const answer = mqReason === undefined ? '' : `: ${describeReason(mqReason)}`;
   switch (outcome) {
     case 'moved':

@@ -2,9 +2,9 @@ import type { Target } from '../message/names.js';
 import { reasonName } from '../message/symbols.js';
 import { printable } from './text.js';
 
-/** `APP.IN`, or `APP.IN at QMB`. */
-export function targetText({ queue, queueManager }: Target): string {
-  return printable(`${queue || '(no queue)'}${queueManager ? ` at ${queueManager}` : ''}`);
+/** `APP.IN`, or `APP.IN at QMB` unless QMB is the `local` queue manager. */
+export function targetText({ queue, queueManager }: Target, local = ''): string {
+  return printable(`${queue || '(no queue)'}${queueManager && queueManager !== local ? ` at ${queueManager}` : ''}`);
 }
 
 export const reasonText = (reason: number): string => reasonName(reason) ?? `reason ${reason}`;

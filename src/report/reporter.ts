@@ -36,7 +36,9 @@ export class Reporter implements Observer {
     const { json, place } = this.options;
     switch (event.type) {
       case 'attempt':
-        this.#lines.push(json ? attemptJson(event.attempt, place) : attemptLine(event.attempt, this.sinks.out.palette));
+        this.#lines.push(
+          json ? attemptJson(event.attempt, place) : attemptLine(event.attempt, place, this.sinks.out.palette),
+        );
         break;
       case 'rest':
         if (EXPECTED.includes(event.cause)) break;
@@ -60,7 +62,7 @@ export class Reporter implements Observer {
   }
 
   #troubleText({ target, trouble, reason }: Event & { type: 'target' }): string {
-    const name = targetText(target);
+    const name = targetText(target, this.options.place.queueManager);
     if (trouble === 'slow') return `${name} has filled up. Its other messages stay, in order, and use no attempt.`;
     const remedy = this.#remedied.has(reason) ? [] : remedyFor(new MqError('MQPUT', target.queue, reason));
     this.#remedied.add(reason);

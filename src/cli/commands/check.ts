@@ -4,11 +4,7 @@ export const check = {
   usage: 'check <rules..>',
   summary: 'Validate rules tables, with no queue manager',
   operands: { rules: { type: 'string', array: true, describe: 'Files to check; - reads stdin' } },
-  flags: {
-    // yargs reads the operand "-" as "--rules" with no value, and would drop it. It puts the default in its place.
-    rules: { array: true, default: ['-'], defaultDescription: 'none' },
-    ...jsonFlag,
-  },
+  flags: jsonFlag,
   examples: [
     ['dlqh check site.rul', 'Report every fault in a table'],
     ['dlqh check --json a.rul b.rul', 'Check several, for a script'],

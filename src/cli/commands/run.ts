@@ -14,7 +14,7 @@ const flags = {
     type: 'string',
     alias: 'f',
     demandOption: true,
-    nargs: 1,
+
     describe: 'The rules table; - reads standard input',
   },
   once: { type: 'boolean', describe: 'Make one pass and end' },

@@ -1,12 +1,12 @@
-import { quote } from 'shlex';
 import { newSandboxLines, newSandboxRecord, queueRecord } from '../../report/queues.js';
-import { jsonLine, printable } from '../../report/text.js';
+import { jsonLine } from '../../report/text.js';
 import { createSandboxFrom } from '../../sandbox/from-dump.js';
 import type { Values } from '../command.js';
 import type { createFlags, createOperands } from '../commands/sandbox.js';
 import { readDumpFile } from '../dump-file.js';
 import { Exit, type ExitStatus } from '../exit.js';
 import { objectName } from '../flag-values.js';
+import { suggest } from '../suggest.js';
 import type { Terminal } from '../terminal.js';
 
 type Args = Values<typeof createOperands> & Values<typeof createFlags>;
@@ -26,12 +26,11 @@ export async function run({ dir, from, qmgr, json }: Args, terminal: Terminal): 
 }
 
 function nextSteps(dir: string): string[] {
-  const folder = printable(quote(dir));
   const steps = [
-    ['Define each queue that your table forwards to:', `sandbox queue ${folder} QUEUE`],
-    ['See what the table would do:', `run --sandbox ${folder} -f RULES --dry-run`],
-    ['Run it:', `run --sandbox ${folder} -f RULES --once`],
-    ['See where the messages went:', `sandbox queue ${folder}`],
+    ['Define each queue that your table forwards to:', ['sandbox', 'queue', dir, 'QUEUE']],
+    ['See what the table would do:', ['run', '--sandbox', dir, '-f', 'RULES', '--dry-run']],
+    ['Run it:', ['run', '--sandbox', dir, '-f', 'RULES', '--once']],
+    ['See where the messages went:', ['sandbox', 'queue', dir]],
   ] as const;
-  return ['', ...steps.flatMap(([purpose, command]) => [purpose, `  dlqh ${command}`])];
+  return ['', ...steps.flatMap(([purpose, words]) => [purpose, `  ${suggest(...words)}`])];
 }

@@ -1,0 +1,152 @@
+import { writableCharsetOf } from '../message/charset.js';
+import { DEAD_LETTER_FORMAT, encodeDeadLetterHeader } from '../message/dead-letter-header.js';
+import { Descriptor, type DescriptorFields } from '../message/descriptor.js';
+import { type Message, wholeMessage } from '../message/message.js';
+import { MQ } from '../message/symbols.js';
+import { stampOfTime } from '../message/time.js';
+import type { MemoryQueueManager } from '../mq/memory/queue-manager.js';
+
+export const INCIDENT_NAMES = { name: 'QMDEMO', deadLetterQueue: 'DEMO.DLQ' };
+
+/** The queue that still refuses when the demo ends, which leaves the user something to put right. */
+export const INHIBITED_QUEUE = 'ORDERS.IN';
+
+interface Kind {
+  readonly story: string;
+  readonly amount: number;
+  readonly application: string;
+  /** Without one, the message has no MQDLH. */
+  readonly header?: { readonly reason: number; readonly destQ: (serial: number) => string; readonly destQMgr?: string };
+  readonly md?: DescriptorFields;
+  readonly body: (serial: number) => string;
+}
+
+const KINDS: readonly Kind[] = [
+  {
+    story: 'payments; PAY.IN was full, and has room now',
+    amount: 12,
+    application: 'payment-gateway',
+    header: { reason: MQ.MQRC_Q_FULL, destQ: () => 'PAY.IN' },
+    body: (serial) => JSON.stringify({ payment: `P-${7100 + serial}`, amount: 25 + 17 * serial, currency: 'EUR' }),
+  },
+  {
+    story: 'settlements from z/OS, in EBCDIC',
+    amount: 2,
+    application: 'SETTLE01',
+    header: { reason: MQ.MQRC_PUT_INHIBITED, destQ: () => 'SETTLE.IN', destQMgr: 'CSQ1' },
+    md: { encoding: 785, ccsid: 500, putApplType: MQ.MQAT_ZOS },
+    body: (serial) => `SETTLE BATCH ${400 + serial} TOTAL 0001250000`,
+  },
+  {
+    story: 'reports; REPORTS.IN is still full',
+    amount: 3,
+    application: 'nightly-reports',
+    header: { reason: MQ.MQRC_Q_FULL, destQ: () => 'REPORTS.IN' },
+    body: (serial) => `branch,total\n${serial},${1000 + 311 * serial}\n`,
+  },
+  {
+    story: `orders; ${INHIBITED_QUEUE} is still PUT(DISABLED)`,
+    amount: 4,
+    application: 'web-shop',
+    header: { reason: MQ.MQRC_PUT_INHIBITED, destQ: () => INHIBITED_QUEUE },
+    body: (serial) => `<order id="${5200 + serial}"><item sku="A-113" quantity="${1 + (serial % 3)}"/></order>`,
+  },
+  {
+    story: 'replies to programs that have ended',
+    amount: 3,
+    application: 'balance-service',
+    header: { reason: MQ.MQRC_UNKNOWN_OBJECT_NAME, destQ: (serial) => `AMQ.65F1C2A0200${10_000 + serial}` },
+    md: { persistence: 0, msgType: MQ.MQMT_REPLY },
+    body: (serial) => JSON.stringify({ balance: 90 * serial }),
+  },
+  {
+    story: 'a message that AMS could not open',
+    amount: 1,
+    application: 'card-issuer',
+    header: { reason: MQ.MQRC_SECURITY_ERROR, destQ: () => 'CARDS.IN' },
+    body: () => 'PDMQ (sealed)',
+  },
+  {
+    story: 'put here by mistake, with no header',
+    amount: 1,
+    application: 'amqsput',
+    body: () => 'test, please ignore',
+  },
+];
+
+/** One kind of message in the incident, with the MsgIds of those on the queue. */
+export interface Strand {
+  readonly story: string;
+  readonly msgIds: readonly string[];
+}
+
+/** Sets a queue manager up as on the morning after an outage, with the kinds of message mixed on its dead-letter queue. */
+export function stageIncident(queueManager: MemoryQueueManager, now: number): Strand[] {
+  for (const queue of ['PAY.IN', 'CARDS.IN', 'REPORTS.OVERFLOW', 'AMS.QUARANTINE']) queueManager.define(queue);
+  queueManager.define(INHIBITED_QUEUE, { putInhibited: true });
+  queueManager.define('REPORTS.IN', { maxDepth: 2 });
+  const unread = wholeMessage(
+    Descriptor.of({ format: 'MQSTR', ccsid: 1208, persistence: 1 }),
+    Buffer.from('branch,total\n'),
+  );
+  queueManager.addAll('REPORTS.IN', [unread, unread]);
+
+  const spread = KINDS.flatMap((kind) =>
+    Array.from({ length: kind.amount }, (_, at) => ({ kind, share: (at + 0.5) / kind.amount })),
+  );
+  const letters = spread
+    .sort((a, b) => a.share - b.share)
+    .map(({ kind }, serial) => ({
+      kind,
+      message: messageOf(kind, serial, now - (spread.length - serial) * 4 * 60_000),
+    }));
+  queueManager.addAll(
+    INCIDENT_NAMES.deadLetterQueue,
+    letters.map(({ message }) => message),
+  );
+  return KINDS.map((kind) => ({
+    story: kind.story,
+    msgIds: letters.filter((letter) => letter.kind === kind).map(({ message }) => message.md.hex('msgId')),
+  }));
+}
+
+function messageOf({ application, header, md = {}, body }: Kind, serial: number, at: number): Message {
+  const { encoding = 546, ccsid = 1208 } = md;
+  const descriptor = Descriptor.of({
+    format: header ? DEAD_LETTER_FORMAT : 'MQSTR',
+    ccsid,
+    priority: 0,
+    persistence: 1,
+    msgId: Buffer.concat([
+      Buffer.from(`AMQ ${INCIDENT_NAMES.name.padEnd(12)}`),
+      Buffer.from([0x65, 0xf1, 0xc2, 0xa0, 0x20, 0, 1, serial]),
+    ]),
+    userIdentifier: 'app',
+    putApplType: MQ.MQAT_JAVA,
+    putApplName: application,
+    ...stampOfTime(at - 40),
+    ...md,
+  });
+  const data = writableCharsetOf(ccsid)?.encode(body(serial)) ?? Buffer.alloc(0);
+  if (!header) return wholeMessage(descriptor, data);
+  const fields = {
+    reason: header.reason,
+    destQ: header.destQ(serial),
+    destQMgr: header.destQMgr ?? INCIDENT_NAMES.name,
+    ...{ format: 'MQSTR', encoding, ccsid, putApplType: MQ.MQAT_UNIX, putApplName: 'amqrmppa' },
+    ...stampOfTime(at),
+  };
+  return wholeMessage(descriptor, Buffer.concat([encodeDeadLetterHeader(fields, { encoding, ccsid }), data]));
+}
+
+/** Where the messages of a strand are now: the queues that hold them, or `discarded`. */
+export function whereabouts(queueManager: MemoryQueueManager, { msgIds }: Strand): string[] {
+  const places = new Map<string, string>();
+  for (const { name } of queueManager.queues()) {
+    for (const { md } of queueManager.messages(name)) places.set(md.hex('msgId'), name);
+  }
+  for (const { target, message } of queueManager.remoteMessages()) {
+    places.set(message.md.hex('msgId'), `sent on to ${target.queueManager}`);
+  }
+  return [...new Set(msgIds.map((msgId) => places.get(msgId) ?? 'discarded'))];
+}

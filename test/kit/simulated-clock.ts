@@ -1,0 +1,48 @@
+import { setImmediate } from 'node:timers';
+
+/** Time that passes only when everything is waiting for it, and then jumps to the next wake-up. */
+export class SimulatedClock {
+  #timers: { at: number; wake: () => void }[] = [];
+  #isScheduled = false;
+
+  constructor(private time = Date.UTC(2026, 0, 1)) {}
+
+  now = () => this.time;
+
+  yield = () => this.sleep(0);
+
+  sleep = (ms, signal?) =>
+    new Promise<void>((resolve) => {
+      if (signal?.aborted) return resolve();
+      const cancel = () => {
+        this.#timers = this.#timers.filter((other) => other !== timer);
+        resolve();
+      };
+      const wake = () => {
+        signal?.removeEventListener('abort', cancel);
+        resolve();
+      };
+      const timer = { at: this.time + ms, wake };
+      signal?.addEventListener('abort', cancel, { once: true });
+      this.#timers.splice(this.#timers.findLastIndex(({ at }) => at <= timer.at) + 1, 0, timer);
+      this.#schedule();
+    });
+
+  /** Calls `action` when `ms` have passed. */
+  after(ms, action) {
+    void this.sleep(ms).then(action);
+  }
+
+  #schedule() {
+    if (this.#isScheduled) return;
+    this.#isScheduled = true;
+    setImmediate(() => {
+      this.#isScheduled = false;
+      const timer = this.#timers.shift();
+      if (!timer) return;
+      this.time = Math.max(this.time, timer.at);
+      timer.wake();
+      this.#schedule();
+    });
+  }
+}
