@@ -61,11 +61,7 @@ export class IbmConnection implements Connection {
   }
 
   commit(): Promise<void> {
-    return this.session.inTurn(async () => {
-      if (!this.session.mustBackOut) return this.#endWork('MQCMIT');
-      await this.#endWork('MQBACK');
-      throw new MqError('MQCMIT', this.queueManager, MQ.MQRC_BACKED_OUT);
-    });
+    return this.session.inTurn(() => this.#endWork('MQCMIT'));
   }
 
   backout(): Promise<void> {
@@ -82,9 +78,7 @@ export class IbmConnection implements Connection {
         {},
       );
       check('MQSTAT', this.queueManager, result);
-      const failed = output.PutFailureCount + session.uncountedFailures;
-      session.uncountedFailures = 0;
-      return { succeeded: output.PutSuccessCount, warned: output.PutWarningCount, failed };
+      return { succeeded: output.PutSuccessCount, warned: output.PutWarningCount, failed: output.PutFailureCount };
     });
   }
 
@@ -109,7 +103,6 @@ export class IbmConnection implements Connection {
     // MQCMIT reports a backout, and an outcome that it does not know, as warnings.
     if (jsCc !== MQCC.OK) throw new MqError(call, this.queueManager, jsRc);
     session.hasWork = false;
-    session.mustBackOut = false;
     session.unansweredBytes = 0;
   }
 }

@@ -2,10 +2,9 @@ import { DESCRIPTOR_LENGTH } from '../../message/descriptor.js';
 import type { Message } from '../../message/message.js';
 import type { Target } from '../../message/names.js';
 import type { OutputQueue } from '../connection.js';
-import { MqError, isConnectionLost } from '../errors.js';
 import type { Result } from './client.js';
-import { MQCC, MQPMO } from './constants.js';
-import type { Handle, Session } from './session.js';
+import { MQPMO } from './constants.js';
+import { type Handle, type Session, check } from './session.js';
 import { DescriptorArea, PutOptions } from './structures.js';
 
 /**
@@ -48,16 +47,11 @@ export class IbmOutputQueue implements OutputQueue {
       session.unansweredBytes += DESCRIPTOR_LENGTH + data.length;
 
       const cannotBlock = response === 'async' && session.unansweredBytes <= MAX_UNANSWERED_BYTES;
-      const { jsCc, jsRc } = cannotBlock ? this.#putHere() : await this.#putInPool();
+      const result = cannotBlock ? this.#putHere() : await this.#putInPool();
       this.#inFlight = null;
       if (response === 'sync') session.unansweredBytes = 0;
-      if (jsCc === MQCC.OK || jsCc === MQCC.WARNING) return;
-
-      const error = new MqError('MQPUT', this.handle.name, jsRc);
-      if (response === 'sync' || isConnectionLost(error)) throw error;
-      // MQ may refuse an asynchronous put at once. Then neither MQSTAT nor MQCMIT knows of it.
-      session.uncountedFailures++;
-      session.mustBackOut = true;
+      // Even an asynchronous put can be refused at once. Then neither MQSTAT nor MQCMIT will know of it.
+      check('MQPUT', this.handle.name, result);
     });
   }
 

@@ -33,10 +33,6 @@ export const nameFrom = (value: unknown): string => String(value).replace(/\0.*/
 export class Session {
   /** Whether a get or a put may be waiting for a commit. */
   hasWork = false;
-  /** Asynchronous puts that failed at once, so that MQ has not counted them. */
-  uncountedFailures = 0;
-  /** Whether one of those is in the open unit of work. */
-  mustBackOut = false;
   /** Bytes sent since MQ last answered a call. */
   unansweredBytes = 0;
 
@@ -92,7 +88,6 @@ export class Session {
 
   async close(handle: Handle): Promise<void> {
     const { hObj } = handle;
-    if (hObj === MQHO.UNUSABLE_HOBJ) return;
     // MQ may give the same number to the next queue that is opened.
     handle.hObj = MQHO.UNUSABLE_HOBJ;
     const result = await new Promise<Result>((done) => this.client.native.Close(this.hConn, hObj, MQCO.NONE, done));
