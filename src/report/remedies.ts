@@ -107,7 +107,7 @@ const ON_OPEN: Remedies = {
   MQRC_CLUSTER_RESOLUTION_ERROR: ["The cluster's full repositories did not answer. Check the cluster channels."],
   MQRC_NOT_AUTHORIZED: [
     'Grant authority with setmqaut: +browse +get on the queue that is read; +put +passall on a target; +inq to inquire.',
-    'Passing context also needs +passall on the queue manager, and PUTAUT(CTX) +altusr. AMQERR01.LOG says what is missing.',
+    "PUTAUT(CTX) also needs +altusr on the queue manager. The queue manager's error log says what is missing.",
   ],
   MQRC_OBJECT_IN_USE: [
     'Another program, perhaps another handler, has the queue open for exclusive input, or the queue is NOSHARE.',

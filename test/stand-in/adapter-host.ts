@@ -35,5 +35,6 @@ process.on('message', async ({ id, object, method, args }) => {
     (value) => ({ value }),
     (error) => ({ error: { ...error, name: error.name, message: error.message } }),
   );
+  if (!process.connected) return;
   process.send({ id, ...outcome, queueManager: objects[outcome.value?.object ?? object]?.queueManager });
 });

@@ -39,19 +39,24 @@ export interface Client {
   structure(name: keyof Structures, fields: Fields): Fields;
 }
 
-const NO_PACKAGE =
-  'The ibmmq package, through which dlqh reaches a queue manager, is not installed. npm leaves it out when it cannot ' +
-  "compile it or download IBM's client. Install the IBM MQ client, then install dlqh again with MQIJS_NOREDIST=1 in " +
-  'the environment.';
+const NO_PACKAGE = [
+  'The ibmmq package, through which dlqh reaches a queue manager, is not installed.',
+  "npm leaves it out when it cannot compile it or download IBM's client.",
+  'Install the IBM MQ client, then install dlqh again with MQIJS_NOREDIST=1 in the environment.',
+];
 
-const NO_ADDON =
-  'The native part of the ibmmq package is not built for this machine. Run "npm rebuild ibmmq" where dlqh is ' +
-  'installed, with MQIJS_NOREDIST=1 in the environment. It needs Python 3, make and a C++ compiler.';
+const NO_ADDON = [
+  'The native part of the ibmmq package is not built for this machine.',
+  'Run "npm rebuild ibmmq" where dlqh is installed, with MQIJS_NOREDIST=1 in the environment.',
+  'It needs Python 3, make and a C++ compiler.',
+];
 
-const NO_LIBRARY =
-  'The IBM MQ client library (libmqm_r, or mqm.dll on Windows) could not be loaded. Install the IBM MQ client and run ' +
-  'setmqenv, or name its library folder in LD_LIBRARY_PATH (DYLD_LIBRARY_PATH on macOS, PATH on Windows). ' +
-  'To try dlqh without MQ, run "dlqh demo".';
+const NO_LIBRARY = [
+  'The IBM MQ client library (libmqm_r, or mqm.dll on Windows) could not be loaded.',
+  'Install the IBM MQ client, and run setmqenv.',
+  'Or name its library folder in LD_LIBRARY_PATH (DYLD_LIBRARY_PATH on macOS, PATH on Windows).',
+  'To try dlqh without MQ, run "dlqh demo".',
+];
 
 /** Loads ibmmq and IBM's library. ibmmq reads MQIJS_* from the environment, and complains on the console, as it loads. */
 export function loadClient(): Client {
@@ -70,10 +75,10 @@ export function loadClient(): Client {
   };
 }
 
-function needing<T>(remedy: string, load: () => T): T {
+function needing<T>(remedy: readonly string[], load: () => T): T {
   try {
     return load();
   } catch (cause) {
-    throw new ClientMissingError(remedy, { cause });
+    throw new ClientMissingError(remedy.join('\n'), { cause });
   }
 }
