@@ -52,7 +52,7 @@ const ON_CONNECT: Remedies = {
     HOW_TO_REACH,
   ],
   MQRC_NOT_AUTHORIZED: [
-    'Check --user and the password, and that the user has +connect authority on the queue manager.',
+    'Check --user and the password (spaces in a password file count), and that the user has +connect authority.',
     `A CHLAUTH rule may also block the user or this address. ${SEE_LOG}`,
   ],
   MQRC_CONNECTION_BROKEN: ['The other end closed the connection. Check that the port is an MQ listener.', SEE_LOG],

@@ -173,15 +173,17 @@ describeWithStandIn('the IBM MQ adapter', () => {
     await calling;
   });
 
-  test('lets its process end, but not in the middle of a commit', async () => {
+  test('lets its process end, but not while calls are under way', async () => {
     const own = new AdapterProcess(mq().env);
     const { connection } = await withWork(new Application(() => own.connect('QMA')));
     const { reached, release } = mq().hold('commit');
     connection.commit().catch(() => {});
-    await reached;
+    connection.disconnect().catch(() => {});
+    await Promise.all([reached, own.ping()]);
+    mq().roundTripMicros = 20_000;
     own.child.disconnect();
     release();
     expect(await own.ended).toEqual([0, null]);
-    expect(model().messages(IN)).toEqual([]);
+    expect([model().depth(IN), mq().calls.disconnect]).toEqual([0, 1]);
   });
 });
