@@ -8,9 +8,10 @@ const LAYERS = {
   rules: ['message'],
   dump: ['message'],
   mq: ['message'],
-  sandbox: ['message', 'mq', 'dump'],
+  sqlite: [],
+  sandbox: ['message', 'mq', 'dump', 'sqlite'],
   engine: ['message', 'rules', 'mq'],
-  journal: ['message', 'engine'],
+  journal: ['message', 'engine', 'sqlite'],
   inspect: ['message', 'rules', 'mq'],
   cases: ['message', 'rules', 'mq', 'engine', 'dump'],
   report: ['message', 'rules', 'mq', 'engine', 'journal', 'inspect', 'cases', 'sandbox'],
@@ -50,10 +51,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-      '@typescript-eslint/no-confusing-void-expression': [
-        'error',
-        { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
-      ],
+      '@typescript-eslint/no-confusing-void-expression': 'off',
       '@typescript-eslint/no-unnecessary-condition': ['error', { allowConstantLoopConditions: true }],
       // The embedded queue manager answers at once, behind an asynchronous interface.
       '@typescript-eslint/require-await': 'off',

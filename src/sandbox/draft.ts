@@ -11,8 +11,9 @@ import {
   removeDraft,
   requireVacant,
 } from './folder.js';
-import { migrate } from './schema.js';
-import { type Database, loadSqlite, openDatabase } from './sqlite.js';
+import { migrate } from '../sqlite/migrations.js';
+import { MIGRATIONS } from './schema.js';
+import { type Database, loadSqlite, openDatabase } from '../sqlite/database.js';
 import { type Names, Store } from './store.js';
 
 /** A sandbox that is being filled. Nothing can open it until it is published. */
@@ -50,7 +51,7 @@ export function draftSandbox(dir: string): Draft {
       const draft = (database = openDatabase(path));
       // A draft that is interrupted is thrown away, so it need not be durable yet.
       draft.exec('PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF');
-      migrate(draft);
+      migrate(draft, MIGRATIONS);
       const storage = new Store(dir, draft, lock);
       const publish = (names: Names) =>
         explained(dir, () => {

@@ -1,3 +1,5 @@
+import { SqliteMissingError, codeOf } from '../sqlite/database.js';
+
 /** A sandbox cannot be made, opened or written. `usage`: the user named the wrong thing, and nothing was touched. */
 export class SandboxError extends Error {
   override readonly name = 'SandboxError';
@@ -11,9 +13,6 @@ export class SandboxError extends Error {
     super(problem);
   }
 }
-
-/** The code of an error from Node or SQLite. Blank if it has none. */
-export const codeOf = (error: unknown): string => (error as { code?: string } | undefined)?.code ?? '';
 
 export const damaged = (dir: string, detail: string): SandboxError =>
   new SandboxError('failed', `The sandbox ${dir} is damaged: ${detail}.`, [
@@ -31,7 +30,9 @@ export function explained<T>(dir: string, act: () => T): T {
     const isOutOfReach = /^(E[A-Z]+$|SQLITE_(FULL|IOERR|READONLY|CANTOPEN|PERM))/.test(codeOf(error));
     const advice = isOutOfReach
       ? ['Check that you may write to the folder and its files, and that the disk has room.']
-      : [];
+      : error instanceof SqliteMissingError
+        ? error.advice
+        : [];
     throw new SandboxError('failed', `Cannot use the sandbox ${dir}: ${message}.`, advice);
   }
 }

@@ -6,8 +6,9 @@ import { MemoryQueueManager } from '../mq/memory/queue-manager.js';
 import { draftSandbox } from './draft.js';
 import { explained } from './errors.js';
 import { DATABASE_FILE, lockFolder, requireSandbox } from './folder.js';
-import { checkFormat, inLatestFormat, migrate } from './schema.js';
-import { type Database, openDatabase } from './sqlite.js';
+import { inLatestFormat, migrate } from '../sqlite/migrations.js';
+import { MIGRATIONS, checkFormat } from './schema.js';
+import { type Database, openDatabase } from '../sqlite/database.js';
 import { type Names, Store } from './store.js';
 
 /** An embedded queue manager that is kept in a folder. From one command to the next it is as if it never stopped. */
@@ -36,9 +37,9 @@ export function openSandbox(dir: string, access: 'read' | 'write'): Sandbox {
       if (lock) {
         // Without FULL, a commit in WAL mode survives a kill but not a power cut.
         database.pragma('synchronous = FULL');
-        migrate(database);
+        migrate(database, MIGRATIONS);
       } else {
-        database = inLatestFormat(database);
+        database = inLatestFormat(database, MIGRATIONS);
         // Bodies are read on demand. One long transaction keeps them there while a writer moves the messages.
         database.exec('BEGIN');
       }

@@ -1,11 +1,11 @@
+import type { Database } from '../sqlite/database.js';
+import { type Migrations, applicationOf, formatOf } from '../sqlite/migrations.js';
 import { SandboxError, damaged } from './errors.js';
-import { type Database, openDatabase } from './sqlite.js';
 
 /** `DLQS`, in the file's header. */
 const APPLICATION_ID = 0x444c5153;
 
-/** Migration n takes format n - 1 to format n. Never edit one that has been released: add another, and a fixture. */
-export const MIGRATIONS: readonly string[] = [
+export const MIGRATIONS: Migrations = [
   `PRAGMA application_id = ${APPLICATION_ID};
    CREATE TABLE queue_manager (
      name TEXT NOT NULL, dead_letter_queue TEXT NOT NULL, epoch INTEGER NOT NULL, last_id INTEGER NOT NULL
@@ -22,11 +22,9 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE contents (id INTEGER PRIMARY KEY, descriptor BLOB NOT NULL, data BLOB NOT NULL) STRICT;`,
 ];
 
-const formatOf = (database: Database) => database.pragma('user_version', { simple: true }) as number;
-
 /** Throws unless this is a sandbox in a format that these migrations know. It writes nothing. */
 export function checkFormat(database: Database, dir: string, migrations = MIGRATIONS): void {
-  if (database.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
+  if (applicationOf(database) !== APPLICATION_ID) {
     throw damaged(dir, 'its database is empty, or was not written by dlqh');
   }
   const format = formatOf(database);
@@ -34,24 +32,4 @@ export function checkFormat(database: Database, dir: string, migrations = MIGRAT
   throw new SandboxError('failed', `The sandbox ${dir} was written by a newer dlqh.`, [
     `It has format ${format}, and this dlqh reads up to format ${migrations.length}. Upgrade dlqh to use it.`,
   ]);
-}
-
-export function migrate(database: Database, migrations = MIGRATIONS): void {
-  const pending = migrations.slice(formatOf(database));
-  if (pending.length === 0) return;
-  database.transaction(() => {
-    for (const migration of pending) database.exec(migration);
-    database.pragma(`user_version = ${migrations.length}`);
-  })();
-}
-
-/** For a reader, which may not migrate the file: the database itself, or in its place a migrated copy in memory. */
-export function inLatestFormat(database: Database, migrations = MIGRATIONS): Database {
-  if (formatOf(database) === migrations.length) return database;
-  const image = database.serialize();
-  database.close();
-  // These two bytes of the header say WAL, which a database in memory cannot use.
-  const copy = openDatabase(image.fill(1, 18, 20));
-  migrate(copy, migrations);
-  return copy;
 }

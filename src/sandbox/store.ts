@@ -4,7 +4,7 @@ import { DEFAULT_DEFINITION, type QueueDefinition, type QueueSettings, withSetti
 import type { Change, Counters, MessageRecord, Storage } from '../mq/memory/storage.js';
 import { SandboxError, damaged, explained } from './errors.js';
 import type { Lock } from './folder.js';
-import type { Database } from './sqlite.js';
+import type { Database } from '../sqlite/database.js';
 
 export interface Names {
   readonly name: string;

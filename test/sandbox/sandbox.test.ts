@@ -4,8 +4,9 @@ import { cpSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node
 import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { createSandbox, openSandbox } from '../../src/sandbox/sandbox.js';
-import { MIGRATIONS, inLatestFormat, migrate } from '../../src/sandbox/schema.js';
-import { loadSqlite, openDatabase } from '../../src/sandbox/sqlite.js';
+import { MIGRATIONS } from '../../src/sandbox/schema.js';
+import { inLatestFormat, migrate } from '../../src/sqlite/migrations.js';
+import { loadSqlite, openDatabase } from '../../src/sqlite/database.js';
 import { bodyOf, numbered, plainMessage } from '../kit/messages.js';
 import { useWorkspace } from '../kit/program.js';
 import { application, bodies, reasonOf } from '../mq/memory/rig.js';
@@ -169,7 +170,7 @@ test('says how to get better-sqlite3 when its native part is missing', () => {
       }
     };
   const advice = ['Could not locate the bindings file. Tried:', expect.stringContaining('npm rebuild')];
-  expect(() => loadSqlite(load)).toThrow(expect.objectContaining({ kind: 'failed', advice }));
+  expect(() => loadSqlite(load)).toThrow(expect.objectContaining({ advice }));
 });
 
 describe.each(['read', 'write'])('opened to %s', (access) => {
