@@ -18,6 +18,7 @@ export async function parseCommandLine(words: readonly string[], program: Progra
   const choose = (command: Command, args: Record<string, unknown>) => {
     refuseRepeats(command, args);
     refuseValuedSwitches(command, words);
+    refuseOperandsAsFlags(command, words);
     const values = Object.entries(args).map(([name, value]) => [name, unshield(value)] as const);
     request = { kind: 'command', command, args: Object.fromEntries(values) };
   };
@@ -92,6 +93,12 @@ function refuseValuedSwitches({ flags }: Command, words: readonly string[]): voi
     const [, name = ''] = /^--([^=]+)=(?!(?:true|false)$)/.exec(word) ?? [];
     if (flags[name]?.type === 'boolean') throw new UsageError(`--${name} takes no value.`);
   }
+}
+
+/** yargs takes `--queue Q` for the operand, or drops it beside one, and it is an easy slip for `--to Q`. */
+function refuseOperandsAsFlags({ operands, usage }: Command, words: readonly string[]): void {
+  const name = words.map((word) => /^--([^=]+)/.exec(word)?.[1] ?? '').find((flag) => Object.hasOwn(operands, flag));
+  if (name) throw new UsageError(`There is no --${name}: that is an operand, as in "${usage}".`);
 }
 
 /** No argument can hold a NUL. */

@@ -28,6 +28,8 @@ export type Visit = <T>(work: (place: Place) => Promise<T>) => Promise<T>;
 export interface PlaceOptions {
   readonly access: 'read' | 'write';
   readonly control?: Control;
+  /** False for a command that works on the whole queue manager. Its queue is then blank. */
+  readonly needsQueue?: false;
 }
 
 interface Site {
@@ -47,11 +49,13 @@ export async function preparePlace(args: PlaceArguments, terminal: Terminal, opt
       connection = await connect().catch((error: unknown) => {
         throw withOrderHint(error, args);
       });
-      const queue = names.queue || (await deadLetterQueueOf(connection));
-      const queueManager = connection.queueManager || names.queueManager;
+      const queue = options.needsQueue === false ? '' : names.queue || (await deadLetterQueueOf(connection));
+      const queueManager = await nameOf(connection, names.queueManager, queue);
       const sandbox = args.sandbox === undefined ? '' : `, in the sandbox ${args.sandbox}`;
       terminal.err.line(
-        terminal.err.palette.dim(printable(`On ${queue} at ${queueManager || 'the default queue manager'}${sandbox}`)),
+        terminal.err.palette.dim(
+          printable(`On ${queue && `${queue} at `}${queueManager || 'the default queue manager'}${sandbox}`),
+        ),
       );
       return await work({ queueManager, queue, connection, connect });
     } finally {
@@ -91,6 +95,12 @@ async function prepareSite(args: PlaceArguments, terminal: Terminal, access: 're
       });
     return { connect, close: () => sandbox.close() };
   };
+}
+
+/** The journal needs the queue manager's own name. One that may not be asked shows it when a queue is opened. */
+async function nameOf(connection: Connection, asTyped: string, queue: string): Promise<string> {
+  if (!connection.queueManager && queue) await (await connection.openInput(queue, 'browse')).close();
+  return connection.queueManager || asTyped;
 }
 
 async function deadLetterQueueOf(connection: Connection): Promise<string> {

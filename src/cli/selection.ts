@@ -15,6 +15,7 @@ export interface Selection {
   /** Whether any selection flag was given, `--all` included. */
   readonly isGiven: boolean;
   readonly isById: boolean;
+  readonly msgId: Buffer | undefined;
   /** Undefined when every message is selected. */
   readonly selects: Test | undefined;
   readonly limit: number;
@@ -22,7 +23,8 @@ export interface Selection {
 
 export async function readSelection(args: Values<typeof selectionFlags>, terminal: Terminal): Promise<Selection> {
   const tests: Test[] = [];
-  if (args.msgid !== undefined) tests.push(idTest('msgId', readId('--msgid', args.msgid)));
+  const msgId = args.msgid === undefined ? undefined : readId('--msgid', args.msgid);
+  if (msgId) tests.push(idTest('msgId', msgId));
   if (args.correlid !== undefined) tests.push(idTest('correlId', readId('--correlid', args.correlid)));
   const isById = tests.length > 0;
   if (args.reason !== undefined) {
@@ -41,6 +43,7 @@ export async function readSelection(args: Values<typeof selectionFlags>, termina
   return {
     isGiven: tests.length > 0 || args.all === true,
     isById,
+    msgId,
     selects: tests.length > 0 ? (letter, now) => tests.every((test) => test(letter, now)) : undefined,
     limit: args.limit === undefined ? Infinity : wholeNumber('--limit', args.limit, 1),
   };

@@ -11,8 +11,15 @@ const LINGER_MS = 1000;
  */
 export async function stoppable<T>(terminal: Terminal, work: (stop: AbortSignal) => Promise<T>): Promise<T> {
   const signalled = new AbortController();
+  let hint: NodeJS.Timeout | undefined;
   const onSignal = (signal: NodeJS.Signals): void => {
-    if (!signalled.signal.aborted) return signalled.abort();
+    if (!signalled.signal.aborted) {
+      hint = setTimeout(
+        () => terminal.err.line('Waiting for the queue manager. A second signal ends dlqh at once.'),
+        2000,
+      );
+      return signalled.abort();
+    }
     release();
     // process.exit would wait for an MQ call that hangs.
     process.kill(process.pid, signal);
@@ -22,6 +29,7 @@ export async function stoppable<T>(terminal: Terminal, work: (stop: AbortSignal)
   try {
     return await work(AbortSignal.any([signalled.signal, terminal.out.closed]));
   } finally {
+    clearTimeout(hint);
     if (signalled.signal.aborted) setTimeout(() => process.exit(), LINGER_MS).unref();
     else release();
   }

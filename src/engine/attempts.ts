@@ -71,6 +71,13 @@ export function afterFailure(
 /** What a message takes over from a departed one: the counts and the wait, never the failure. */
 export const inherited = (tally: Tally): Tally => (tally.putFailed ? { ...tally, putFailed: false } : tally);
 
+/** What a resting message starts a new run with: operators restart a handler to retry. */
+export function withoutFailures(tally: Tally): Tally {
+  if (tally.counts.every(({ failed }) => failed === 0)) return tally;
+  const counts = tally.counts.filter(({ delivered }) => delivered > 0).map((count) => ({ ...count, failed: 0 }));
+  return { ...UNTRIED, counts };
+}
+
 function add(counts: readonly Count[], { key }: Rule, failed: number, delivered: number): readonly Count[] {
   const before = counts.find(({ rule }) => rule === key);
   const after = { rule: key, failed: failed + (before?.failed ?? 0), delivered: delivered + (before?.delivered ?? 0) };

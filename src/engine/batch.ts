@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { stripDeadLetterHeader } from '../message/dead-letter-header.js';
 import type { Message } from '../message/message.js';
 import { type Target, isObjectName } from '../message/names.js';
@@ -5,12 +6,13 @@ import { MQ } from '../message/symbols.js';
 import type { OutputQueue } from '../mq/connection.js';
 import { MqError, failedWith, isConnectionLost } from '../mq/errors.js';
 import { afterDelivery } from './attempts.js';
+import { type Audit, putAuditMessage } from './audit.js';
 import { type Blame, blameFor } from './blame.js';
 import type { Clock } from './clock.js';
 import type { Obstacle } from './events.js';
 import { isAsSighted, tokenOf } from './identity.js';
-import type { Intent, Ledger } from './ledger.js';
-import type { Session } from './session.js';
+import type { CommitOutcome, Intent, Recorder } from './ledger.js';
+import { type Session, isInput } from './session.js';
 import type { Delivery, Step } from './step.js';
 
 /** A unit of work holds locks and log space, and hides its messages, for no longer than about this. */
@@ -18,7 +20,8 @@ export const MAX_UNIT_OF_WORK_MS = 250;
 
 export interface BatchContext {
   readonly session: Session;
-  readonly ledger: Ledger;
+  readonly ledger: Recorder;
+  readonly audit?: Audit | undefined;
   readonly clock: Clock;
   /** Once it aborts, what has been done so far is committed and no further step is begun. */
   readonly stop: AbortSignal;
@@ -27,22 +30,41 @@ export interface BatchContext {
 /** Why a step could not be made. */
 export type Trouble =
   /** `wasTried` is false when dlqh itself declined the put, which can never justify a discard. */
-  | { readonly kind: 'failure'; readonly reason: number; readonly blame: Blame; readonly wasTried: boolean }
+  | {
+      readonly kind: 'failure';
+      readonly error: MqError;
+      readonly blame: Blame;
+      readonly wasTried: boolean;
+      readonly store?: Target;
+    }
+  | { readonly kind: 'audit'; readonly error: MqError; readonly blame: Blame }
   | { readonly kind: 'obstacle'; readonly obstacle: Obstacle };
 
 export interface BatchResult {
   /** The steps that were committed or, with `doubt`, may have been. */
-  readonly done: readonly Intent[];
+  readonly done: readonly (Intent & Made)[];
   readonly at: number;
   /** The commit's error, if its outcome is unknown. */
-  readonly doubt?: MqError;
+  readonly doubt?: MqError | undefined;
+  /** Why the ledger could not be told the outcome. The steps stand, but no more may be made. */
+  readonly unrecorded?: Error | undefined;
   /** The steps whose messages someone else has taken, or that have expired. */
   readonly gone: readonly Step[];
-  /** The step at which the batch ended early, and how many good steps before it were backed out with it. */
-  readonly setback?: { readonly step: Step; readonly trouble: Trouble; readonly undone: number } | undefined;
+  readonly setback?: Setback | undefined;
 }
 
-type Made = Omit<Intent, 'tally'>;
+/** The step at which a batch ended early, and how many good steps before it were backed out with it. */
+export interface Setback {
+  readonly step: Step;
+  readonly trouble: Trouble;
+  readonly undone: number;
+}
+
+interface Made extends Omit<Intent, 'tally'> {
+  /** The queue that took the message or, with a blank name, the way to another queue manager. */
+  readonly store: Target | undefined;
+}
+
 type StepResult = Made | 'gone' | { readonly trouble: Trouble; readonly spoilsBatch: boolean };
 
 /**
@@ -54,10 +76,10 @@ export async function commitBatch(steps: readonly Step[], context: BatchContext)
   const closesAt = clock.now() + MAX_UNIT_OF_WORK_MS;
   const made: Made[] = [];
   const gone: Step[] = [];
-  let setback: BatchResult['setback'];
+  let setback: Setback | undefined;
   try {
     for (const step of steps) {
-      const result = await makeStep(step, session);
+      const result = await makeAuditedStep(step, context);
       if (result === 'gone') {
         gone.push(step);
       } else if (!('trouble' in result)) {
@@ -85,65 +107,80 @@ async function commit(
   const at = clock.now();
   const last = made.at(-1);
   if (!last) return { done: [], at };
-  const done = made.map(({ step, isRemote, copy }) => {
+  const done = made.map(({ step, isRemote, copy, store }) => {
     const tally = step.delivery && step.ruling && afterDelivery(step.ruling.tally, step.ruling.rule, at);
-    return { step, isRemote, copy, tally };
+    return { step, isRemote, copy, store, tally };
   });
   const settle = ledger.prepare(done, at);
-  try {
-    await session.connection.commit();
-  } catch (error) {
-    if (!(error instanceof MqError)) throw error;
-    if (error.reason !== MQ.MQRC_BACKED_OUT) {
-      settle({ kind: 'in-doubt', reason: error.reason });
-      return { done, at, doubt: error };
-    }
+  const error = await session.connection.commit().then(() => undefined, asMqError);
+  if (error?.reason === MQ.MQRC_BACKED_OUT) {
     settle({ kind: 'backed-out', reason: error.reason });
     // An embedded queue manager says when its own storage has failed, which no smaller batch would cure.
     if (error.cause instanceof Error) throw error.cause;
-    return { done: [], at, setback: { step: last.step, trouble: failure(error.reason), undone: made.length - 1 } };
+    return { done: [], at, setback: { step: last.step, trouble: failure(error), undone: made.length - 1 } };
   }
-  settle({ kind: 'committed' });
-  return { done, at };
+  const outcome: CommitOutcome = error ? { kind: 'in-doubt', reason: error.reason } : { kind: 'committed' };
+  try {
+    settle(outcome);
+    return { done, at, doubt: error };
+  } catch (unrecorded) {
+    return { done, at, doubt: error, unrecorded: unrecorded as Error };
+  }
+}
+
+async function makeAuditedStep(step: Step, { session, audit, clock }: BatchContext): Promise<StepResult> {
+  const result = await makeStep(step, session);
+  if (!audit || result === 'gone' || 'trouble' in result) return result;
+  try {
+    await putAuditMessage(audit, session, { ...result, at: clock.now() });
+    return result;
+  } catch (error) {
+    const refusal = asRefusal(error);
+    return { trouble: { kind: 'audit', error: refusal, blame: blameFor(refusal.reason, false) }, spoilsBatch: true };
+  }
 }
 
 async function makeStep(step: Step, session: Session): Promise<StepResult> {
   const { delivery } = step;
   // The target is opened first, so that a message with nowhere to go is never got.
-  const output = delivery && (await openTarget(delivery, session));
+  const output = delivery && (await openTarget(step, delivery, session));
   if (output && 'kind' in output) return { trouble: output, spoilsBatch: false };
 
-  const message = await getMessage(step, session);
+  const message = step.source ? (step.source() ?? 'gone') : await getMessage(step, session);
   if (message === 'gone' || 'trouble' in message) return message;
-  if (!delivery || !output) return { step, isRemote: false, copy: message };
+  if (!delivery || !output) return { step, isRemote: false, copy: message, store: undefined };
 
+  const isRemote = !step.source && output.resolved.queueManager !== session.resolved.queueManager;
+  const store = isRemote ? { ...output.resolved, queue: '' } : output.resolved;
   try {
     await output.put(delivery.keepHeader ? message : stripDeadLetterHeader(message));
   } catch (error) {
-    return { trouble: failureOf(error, delivery), spoilsBatch: true };
+    return { trouble: { ...failureOf(error, delivery), store }, spoilsBatch: true };
   }
-  return { step, isRemote: output.resolved.queueManager !== session.input.resolved.queueManager, copy: undefined };
+  return { step, isRemote, copy: undefined, store };
 }
 
-async function openTarget(delivery: Delivery, session: Session): Promise<OutputQueue | Trouble> {
+async function openTarget({ source }: Step, delivery: Delivery, session: Session): Promise<OutputQueue | Trouble> {
   const { queue, queueManager } = delivery.target;
-  if (queue === '' && delivery.isReply) return failure(MQ.MQRC_MISSING_REPLY_TO_Q);
+  const refusal = (reason: number) => failure(new MqError('MQOPEN', queue, reason));
+  if (queue === '' && delivery.isReply) return refusal(MQ.MQRC_MISSING_REPLY_TO_Q);
   // Names come from messages, and one that MQ would refuse may not even fit an MQOD.
-  if (!isObjectName(queue)) return failure(MQ.MQRC_UNKNOWN_OBJECT_NAME);
-  if (queueManager !== '' && !isObjectName(queueManager)) return failure(MQ.MQRC_UNKNOWN_REMOTE_Q_MGR);
-  if (isInput(delivery.target, session)) return obstacle('own-queue');
+  if (!isObjectName(queue)) return refusal(MQ.MQRC_UNKNOWN_OBJECT_NAME);
+  if (queueManager !== '' && !isObjectName(queueManager)) return refusal(MQ.MQRC_UNKNOWN_REMOTE_Q_MGR);
+  if (!source && isInput(delivery.target, session)) return obstacle('own-queue');
   try {
     const output = await session.outputs.open(delivery);
-    if (isInput(output.resolved, session)) return obstacle('own-queue');
+    if (!source && isInput(output.resolved, session)) return obstacle('own-queue');
     if (output.resolved.queue !== '') return output;
     // It is a topic. With no subscriber the put would succeed, and the message would be gone.
-    return { kind: 'failure', reason: MQ.MQRC_ALIAS_BASE_Q_TYPE_ERROR, blame: 'target', wasTried: false };
+    return { ...refusal(MQ.MQRC_ALIAS_BASE_Q_TYPE_ERROR), wasTried: false };
   } catch (error) {
     return failureOf(error, delivery);
   }
 }
 
 async function getMessage({ sighting }: Step, { input }: Session): Promise<Message | Exclude<StepResult, Made>> {
+  assert(input, 'A step with no source needs an input queue');
   const token = tokenOf(sighting.identity);
   try {
     const message = await input.get(token, sighting.length);
@@ -152,23 +189,29 @@ async function getMessage({ sighting }: Step, { input }: Session): Promise<Messa
   } catch (error) {
     if (failedWith(error, MQ.MQRC_DATA_LENGTH_ERROR)) return { trouble: obstacle('too-long'), spoilsBatch: false };
     if (failedWith(error, MQ.MQRC_TRUNCATED_MSG_FAILED)) return { trouble: obstacle('changed'), spoilsBatch: false };
-    if (!(error instanceof MqError) || blameFor(error.reason, false) !== 'unit-of-work') throw error;
-    return { trouble: failure(error.reason), spoilsBatch: true };
+    const trouble = failure(asMqError(error));
+    if (trouble.blame === 'unit-of-work') return { trouble, spoilsBatch: true };
+    // AMS refuses a get for the sake of one message.
+    if (trouble.blame !== 'message' && !failedWith(error, MQ.MQRC_SECURITY_ERROR)) throw error;
+    return { trouble: obstacle('unreadable'), spoilsBatch: true };
   }
-}
-
-function isInput({ queue, queueManager }: Target, session: Session): boolean {
-  const { resolved } = session.input;
-  return (queue === resolved.queue || queue === session.queue) && ['', resolved.queueManager].includes(queueManager);
 }
 
 const obstacle = (which: Obstacle): Trouble => ({ kind: 'obstacle', obstacle: which });
 
-function failure(reason: number, asSender = false): Trouble {
-  return { kind: 'failure', reason, blame: blameFor(reason, asSender), wasTried: true };
+function failure(error: MqError, asSender = false): Trouble & { kind: 'failure' } {
+  return { kind: 'failure', error, blame: blameFor(error.reason, asSender), wasTried: true };
 }
 
-function failureOf(error: unknown, { asUser }: Delivery): Trouble {
-  if (!(error instanceof MqError) || isConnectionLost(error)) throw error;
-  return failure(error.reason, asUser !== undefined);
+const failureOf = (error: unknown, { asUser }: Delivery) => failure(asRefusal(error), asUser !== undefined);
+
+function asMqError(error: unknown): MqError {
+  if (error instanceof MqError) return error;
+  throw error;
+}
+
+/** MQ's no to one open or put. Anything worse is thrown on. */
+function asRefusal(error: unknown): MqError {
+  if (isConnectionLost(error)) throw error;
+  return asMqError(error);
 }

@@ -1,10 +1,11 @@
+import type { Token } from '../mq/connection.js';
 import { MqError, isConnectionLost } from '../mq/errors.js';
 import type { Session } from './session.js';
 
 /** The depth of the input queue, or undefined if it cannot be asked: a handler's id may have only browse and get. */
-export async function inquireDepth({ connection, input }: Session): Promise<number | undefined> {
+export async function inquireDepth({ connection, resolved }: Session): Promise<number | undefined> {
   try {
-    const attributes = await connection.inquireQueue(input.resolved.queue);
+    const attributes = await connection.inquireQueue(resolved.queue);
     return attributes.type === 'local' ? attributes.depth : undefined;
   } catch (error) {
     if (error instanceof MqError && !isConnectionLost(error)) return undefined;
@@ -12,13 +13,11 @@ export async function inquireDepth({ connection, input }: Session): Promise<numb
   }
 }
 
-/** The depth of the input queue, by browsing it all if there is no other way. */
-export async function countMessages(session: Session, stop: AbortSignal): Promise<number> {
-  const depth = await inquireDepth(session);
-  if (depth !== undefined) return depth;
-  const queue = await session.connection.openInput(session.queue, 'browse');
+/** How many messages there are from this one to the tail. It costs a browse each. */
+export async function countFrom(token: Token, { connection, queue }: Session, stop: AbortSignal): Promise<number> {
+  const handle = await connection.openInput(queue, 'browse');
   let count = 0;
-  while (!stop.aborted && (await queue.browse({ at: count ? 'next' : 'first', maxBytes: 0 }))) count++;
-  await queue.close();
+  while (!stop.aborted && (await handle.browse({ at: count ? 'next' : token, maxBytes: 0 }))) count++;
+  await handle.close();
   return count;
 }

@@ -1,16 +1,22 @@
-import { MQ } from '../message/symbols.js';
+import assert from 'node:assert';
 import type { Tally } from './attempts.js';
-import { type BatchContext, type BatchResult, MAX_UNIT_OF_WORK_MS, type Trouble, commitBatch } from './batch.js';
+import { AuditError } from './audit.js';
+import {
+  type BatchContext,
+  type BatchResult,
+  MAX_UNIT_OF_WORK_MS,
+  type Setback,
+  type Trouble,
+  commitBatch,
+} from './batch.js';
 import { BatchSize } from './batch-size.js';
 import type { Observer, Obstacle } from './events.js';
+import { Setbacks } from './setbacks.js';
 import type { Attempt, Delivery, Step } from './step.js';
 import { type TargetKey, Targets, keyOf } from './targets.js';
 
 /** Small enough for a queue manager's default log. A longer message goes in a unit of work of its own. */
 const MAX_BATCH_BYTES = 16 * 1024 * 1024;
-
-/** How often in a row a lone step is made again after trouble that is neither its own nor its target's. */
-const MAX_REDOS = 3;
 
 /** What became of a step. */
 export type Outcome =
@@ -28,9 +34,15 @@ export type Outcome =
   | { readonly kind: 'waits' }
   | { readonly kind: 'blocked'; readonly obstacle: Obstacle };
 
-export interface DispatcherOptions extends BatchContext {
+/** What any command that changes a queue hands to the engine. */
+export interface WorkOptions extends Omit<BatchContext, 'session'> {
   readonly observer: Observer;
   readonly batchSize: number;
+  /** The most messages to move or discard. */
+  readonly limit: number;
+}
+
+export interface DispatcherOptions extends WorkOptions, BatchContext {
   /** How many more messages may be moved or discarded. */
   readonly allowance: () => number;
   readonly onOutcome: (step: Step, outcome: Outcome) => void;
@@ -47,14 +59,15 @@ interface Job {
 export class Dispatcher {
   readonly #targets = new Targets();
   readonly #size: BatchSize;
+  readonly #setbacks: Setbacks;
   #pending: Job[] = [];
   #pendingBytes = 0;
   #pendingSince = 0;
   #position = 0;
-  #redos = 0;
 
   constructor(private readonly options: DispatcherOptions) {
     this.#size = new BatchSize(options.batchSize);
+    this.#setbacks = new Setbacks(this.#size);
   }
 
   beginPass(): void {
@@ -108,7 +121,7 @@ export class Dispatcher {
         jobs.map(({ step }) => step),
         this.options,
       );
-      const settled = await this.#absorb(result);
+      const settled = await this.#absorb(result, jobs);
       const unsettled = jobs.filter(({ step }) => !settled.has(step));
       this.#pending.unshift(...unsettled);
       for (const { step } of unsettled) this.#pendingBytes += step.sighting.length;
@@ -147,64 +160,71 @@ export class Dispatcher {
   }
 
   /** Gives each step that the batch has settled its outcome, and returns those steps. */
-  async #absorb({ done, at, doubt, gone, setback }: BatchResult): Promise<Set<Step>> {
+  async #absorb({ done, at, doubt, unrecorded, gone, setback }: BatchResult, jobs: readonly Job[]): Promise<Set<Step>> {
     const { observer, onOutcome } = this.options;
     const settled = new Set(gone);
     for (const step of gone) onOutcome(step, { kind: 'gone' });
-    for (const { step, isRemote, tally } of done) {
+    for (const { step, isRemote, store, tally } of done) {
       const outcome = doubt ? 'in-doubt' : step.delivery ? 'moved' : 'discarded';
       const attempt: Attempt = { step, at, outcome, mqReason: doubt?.reason, isRemote };
       observer.report({ type: 'attempt', attempt });
-      if (step.delivery) this.#targets.took(keyOf(step.delivery.target));
+      if (store) this.#targets.took(keyOf(store));
       onOutcome(step, doubt ? { kind: 'in-doubt' } : { kind: 'done', attempt, tally });
       settled.add(step);
     }
+    if (unrecorded) throw unrecorded;
     if (doubt) throw doubt;
-    if (done.length > 0) {
-      this.#size.committed();
-      this.#redos = 0;
-    }
-    const outcome = setback && (await this.#weigh(setback, at));
-    if (setback && outcome) {
-      this.#redos = 0;
-      onOutcome(setback.step, outcome);
-      settled.add(setback.step);
+    if (done.length > 0) this.#size.committed();
+    const job = setback && jobs.find(({ step }) => step === setback.step);
+    const outcome = job && (await this.#weigh(job, setback, at));
+    if (outcome) {
+      onOutcome(job.step, outcome);
+      settled.add(job.step);
     }
     return settled;
   }
 
   /** The outcome of a step that met trouble, or undefined if it is to be made again. */
-  async #weigh(
-    { step, trouble, undone }: NonNullable<BatchResult['setback']>,
-    at: number,
-  ): Promise<Outcome | undefined> {
-    if (trouble.kind === 'obstacle') return { kind: 'blocked', obstacle: trouble.obstacle };
-    if (trouble.blame === 'handle') await this.options.session.outputs.closeAll();
-    if (trouble.blame === 'unit-of-work') {
-      // Trouble that a step meets alone says nothing about how many others fit.
-      if (undone > 0) this.#size.overflowedAfter(undone, trouble.reason === MQ.MQRC_SYNCPOINT_LIMIT_REACHED);
-      return undone > 0 || ++this.#redos <= MAX_REDOS ? undefined : { kind: 'blocked', obstacle: 'backed-out' };
+  async #weigh({ step, position }: Job, setback: Setback, at: number): Promise<Outcome | undefined> {
+    const { session, clock, stop, observer } = this.options;
+    const response = this.#setbacks.respondTo(setback);
+    switch (response.kind) {
+      case 'redo':
+        if (response.reopens) await session.outputs.closeAll();
+        if (response.pauseMs > 0) await clock.sleep(response.pauseMs, stop);
+        return undefined;
+      case 'blocked':
+        return response;
+      case 'stall':
+        if (!step.delivery) return { kind: 'blocked', obstacle: 'backed-out' };
+        this.#targets.waitBehind(keyOf(step.delivery.target), position);
+        observer.report({ type: 'target', target: step.delivery.target, trouble: 'backed-out', error: response.error });
+        return { kind: 'waits' };
+      case 'audit':
+        throw new AuditError(response.error);
+      case 'failure':
+        assert(step.delivery, 'Only a put can fail');
+        return this.#fail(step, step.delivery, response, at);
     }
-    if (trouble.blame === 'handle' && ++this.#redos <= MAX_REDOS) return undefined;
-    // The batch's own puts may be what filled the target, so only a failure that a message meets alone counts.
-    this.#size.failedAfter(undone);
-    return undone > 0 || !step.delivery ? undefined : this.#fail(step, step.delivery, trouble, at);
   }
 
   #fail(
     step: Step,
     { target }: Delivery,
-    { reason, blame, wasTried }: Trouble & { kind: 'failure' },
+    { error, blame, wasTried, store }: Trouble & { kind: 'failure' },
     at: number,
   ): Outcome {
     const { observer } = this.options;
-    const attempt: Attempt = { step, at, outcome: 'failed', mqReason: reason, isRemote: false };
+    const attempt: Attempt = { step, at, outcome: 'failed', mqReason: error.reason, isRemote: false };
     const refusedBy = blame === 'message' ? undefined : keyOf(target);
-    const refusal = refusedBy === undefined ? undefined : this.#targets.refused(refusedBy, blame === 'full');
+    const refusal =
+      refusedBy === undefined
+        ? undefined
+        : this.#targets.refused(refusedBy, blame === 'full' && store ? keyOf(store) : undefined);
     // Under a rule, dlqh's own speed must not cost an attempt. A command has only this one try to report.
     const costsNothing = refusal?.trouble === 'slow' && step.ruling !== undefined;
     if (!costsNothing) observer.report({ type: 'attempt', attempt });
-    if (refusal?.isNew) observer.report({ type: 'target', target, trouble: refusal.trouble, reason });
+    if (refusal?.isNew) observer.report({ type: 'target', target, trouble: refusal.trouble, error });
     return costsNothing ? { kind: 'waits' } : { kind: 'failed', attempt, wasTried, refusedBy };
   }
 }

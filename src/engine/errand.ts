@@ -1,26 +1,15 @@
 import type { Connection } from '../mq/connection.js';
-import type { Clock } from './clock.js';
-import { Dispatcher, type Outcome } from './dispatcher.js';
-import type { Observer, RestCause, Totals } from './events.js';
+import { Dispatcher, type Outcome, type WorkOptions } from './dispatcher.js';
+import type { RestCause, Totals } from './events.js';
 import type { Sighting } from './identity.js';
-import type { Ledger, Note } from './ledger.js';
+import type { Note } from './ledger.js';
 import { openSession } from './session.js';
 import type { Step } from './step.js';
-
-export interface ErrandOptions {
-  readonly batchSize: number;
-  /** The most messages to move or discard. */
-  readonly limit: number;
-  readonly ledger: Ledger;
-  readonly clock: Clock;
-  readonly observer: Observer;
-  readonly stop: AbortSignal;
-}
 
 /** What a command has chosen to do, and the messages that it selected but can do nothing with. */
 export interface Plan {
   readonly steps: readonly Step[];
-  readonly headerless: readonly Sighting[];
+  readonly staying: readonly { readonly sighting: Sighting; readonly cause: RestCause }[];
 }
 
 /** Carries out a plan: one try for each message, at once, and none behind a target that has refused. */
@@ -32,14 +21,17 @@ export class Errand {
 
   constructor(
     private readonly plan: Plan,
-    private readonly options: ErrandOptions,
+    private readonly options: WorkOptions,
   ) {}
 
   async run(connection: Connection, queue: string): Promise<void> {
-    for (const sighting of this.plan.headerless) this.#rests(sighting, 'no-header');
+    for (const { sighting, cause } of this.plan.staying) this.#rests(sighting, cause);
     const dispatcher = new Dispatcher({
       ...this.options,
-      session: await openSession(connection, queue),
+      session: await openSession(connection, queue, {
+        audit: this.options.audit,
+        gets: this.plan.steps.some(({ source }) => !source),
+      }),
       allowance: () => this.#allowance,
       onOutcome: (step, outcome) => this.#record(step, outcome),
       beforeBatch: () => this.#writeNotes(),
@@ -64,7 +56,7 @@ export class Errand {
 
   totals(): Totals {
     const { moved, discarded, inDoubt, gone } = this.#counts;
-    const seen = this.plan.steps.length + this.plan.headerless.length;
+    const seen = this.plan.steps.length + this.plan.staying.length;
     return { ...this.#counts, seen, left: seen - moved - discarded - inDoubt - gone, resting: this.#resting };
   }
 

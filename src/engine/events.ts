@@ -1,4 +1,5 @@
 import type { Target } from '../message/names.js';
+import type { MqError } from '../mq/errors.js';
 import type { NoRuleLeft } from './attempts.js';
 import type { Sighting } from './identity.js';
 import type { Attempt } from './step.js';
@@ -11,10 +12,12 @@ export type Obstacle =
   | 'too-long'
   /** Even alone in a unit of work, MQ keeps backing it out. */
   | 'backed-out'
+  /** MQ refuses to hand it over. */
+  | 'unreadable'
   /** A get did not return what the browse had. */
   | 'changed';
 
-export type RestCause = 'no-header' | NoRuleLeft | Obstacle;
+export type RestCause = 'no-header' | 'restored' | NoRuleLeft | Obstacle;
 
 /** What the engine tells of its work. Events are for reporting alone: nothing depends on who listens. */
 export type Event =
@@ -25,9 +28,12 @@ export type Event =
   | {
       readonly type: 'target';
       readonly target: Target;
-      readonly trouble: 'refusing' | 'slow';
-      readonly reason: number;
-    };
+      readonly trouble: 'refusing' | 'slow' | 'backed-out';
+      readonly error: MqError;
+    }
+  /** The run has let go of the queue manager, and tries again after `retryInMs`. */
+  | { readonly type: 'interrupted'; readonly error: Error; readonly retryInMs: number }
+  | { readonly type: 'reconnected' };
 
 export interface Observer {
   report(event: Event): void;

@@ -30,7 +30,7 @@ export class Handler {
   /** However it ends, no unit of work is left open. The caller disconnects. */
   async serve(connection: Connection, queue: string): Promise<Ending> {
     try {
-      const session = await openSession(connection, queue);
+      const session = await openSession(connection, queue, { audit: this.options.audit, gets: true });
       const cursor = await Cursor.open(connection, queue);
       return await this.#scan(session, new Scanner(session, cursor, this.#roster, this.#schedule, this.options));
     } catch (error) {

@@ -11,8 +11,11 @@ export const DEPARTED_MEMORY_MS = 24 * 60 * 60 * 1000;
 export interface Remembered {
   readonly identity: Identity;
   readonly tally: Tally;
+  readonly deadLetteredAt: number | undefined;
   /** When dlqh moved it off the queue. Undefined if it may still be there. */
   readonly movedAt: number | undefined;
+  /** Another run left it resting. */
+  readonly restedBefore?: boolean;
 }
 
 /** The state of a message that stays on the queue. A later note of the same message replaces it. */
@@ -41,16 +44,24 @@ export interface Intent {
 export type CommitOutcome =
   { readonly kind: 'committed' } | { readonly kind: 'backed-out' | 'in-doubt'; readonly reason: number };
 
-/** The memory of one queue's messages. Any method may throw, and then nothing more is moved. */
-export interface Ledger {
-  /** The messages with this fingerprint that are on the queue or left it in the last day, oldest first. */
-  recall(fingerprint: Fingerprint, now: number): readonly Remembered[];
+/** Keeps the record of what is done. Any method may throw, and then nothing more is moved. */
+export interface Recorder {
   note(notes: readonly Note[]): void;
   /** Called before a commit, which it vetoes by throwing. Returns the function that is told the outcome. */
   prepare(intents: readonly Intent[], at: number): (outcome: CommitOutcome) => void;
+}
+
+/** The memory of one queue's messages. */
+export interface Ledger extends Recorder {
+  /** The messages with this fingerprint that are on the queue or left it in the last day, oldest first. */
+  recall(fingerprint: Fingerprint, now: number): readonly Remembered[];
   /** Of the messages noted before `pass.beganAt`, those for which `isMissing` holds were not found in that pass. */
   noteMissing(
     isMissing: (identity: Identity) => boolean,
     pass: { readonly beganAt: number; readonly endedAt: number },
   ): void;
+  /** The messages whose commit has no known outcome, each with what to call if a later browse finds it. */
+  doubts(): ReadonlyMap<Identity, (at: number) => void>;
+  /** Whether someone has put such a message back after a discard. */
+  wasRestored(fingerprint: Fingerprint): boolean;
 }

@@ -28,13 +28,17 @@ export class Lineage {
 
   /** A sweep is a pass, or a run of arrivals. It must begin later than the last move of the sweep before it. */
   beginSweep(at: number): void {
-    this.#families.clear();
+    this.forget();
     this.#sweepBeganAt = at;
   }
 
-  /** The ledger has been told of every past that was handed out, so it can be asked afresh. */
+  /** Asks the ledger afresh from now on. It must have been told of every past that was handed out. */
+  forget(): void {
+    this.#families.clear();
+  }
+
   claimsAreNoted(): void {
-    if (this.#families.size > MAX_FAMILIES) this.#families.clear();
+    if (this.#families.size > MAX_FAMILIES) this.forget();
   }
 
   moved(message: Remembered): void {
@@ -45,7 +49,7 @@ export class Lineage {
 
   /** `isOnQueue` says whether a remembered message is still there, and so is a twin of this one. */
   async trace(
-    { identity, deadLetteredAt }: Sighting,
+    { identity, deadLetteredAt = -Infinity }: Sighting,
     now: number,
     isOnQueue: (identity: Identity) => Promise<boolean>,
   ): Promise<Remembered | undefined> {
@@ -54,9 +58,10 @@ export class Lineage {
     const own = family.unclaimed.get(identity);
     if (own && family.unclaimed.delete(identity)) return own;
 
-    // A message that was waiting its turn while its twin was moved cannot be that twin come back.
-    const couldBeBack = deadLetteredAt !== undefined && deadLetteredAt > this.#sweepBeganAt - STAMP_RESOLUTION_MS;
+    // To be one that this sweep has moved, it must have been dead-lettered anew, and since the sweep began.
+    const isFresh = deadLetteredAt > this.#sweepBeganAt - STAMP_RESOLUTION_MS;
     while (true) {
+      const couldBeBack = isFresh && deadLetteredAt > (family.movedInSweep.at(-1)?.deadLetteredAt ?? -Infinity);
       const other = (couldBeBack ? family.movedInSweep.pop() : undefined) ?? family.earlier.pop();
       if (!other) return undefined;
       if (family.unclaimed.get(other.identity) !== other) continue;

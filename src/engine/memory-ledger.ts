@@ -1,5 +1,5 @@
 import type { Tally } from './attempts.js';
-import { type Fingerprint, type Identity, fingerprintOf } from './identity.js';
+import { type Fingerprint, type Identity, type Sighting, fingerprintOf } from './identity.js';
 import {
   type CommitOutcome,
   DEPARTED_MEMORY_MS,
@@ -26,7 +26,7 @@ export class MemoryLedger implements Ledger {
   note(notes: readonly Note[]): void {
     for (const { sighting, tally, inherits } of notes) {
       if (inherits !== undefined) this.#delete(inherits);
-      if (tally) this.#keep(sighting.identity, tally, undefined);
+      if (tally) this.#keep(sighting, tally, undefined);
     }
   }
 
@@ -35,7 +35,7 @@ export class MemoryLedger implements Ledger {
       if (kind !== 'committed') return;
       for (const { step, tally } of intents) {
         if (!step.delivery) this.#delete(step.sighting.identity);
-        else if (tally) this.#keep(step.sighting.identity, tally, at);
+        else if (tally) this.#keep(step.sighting, tally, at);
       }
     };
   }
@@ -50,13 +50,22 @@ export class MemoryLedger implements Ledger {
     }
   }
 
+  /** It changes nothing until a commit has succeeded, so it has nothing to correct. */
+  doubts(): ReadonlyMap<Identity, () => void> {
+    return new Map();
+  }
+
+  wasRestored(): boolean {
+    return false;
+  }
+
   #family(fingerprint: Fingerprint): Entry[] {
     const family = this.#families.get(fingerprint);
     return family instanceof Map ? [...family.values()] : family ? [family] : [];
   }
 
-  #keep(identity: Identity, tally: Tally, movedAt: number | undefined): void {
-    if (tally.counts.length > 0) this.#set({ identity, tally, movedAt, departedAt: movedAt });
+  #keep({ identity, deadLetteredAt }: Sighting, tally: Tally, movedAt: number | undefined): void {
+    if (tally.counts.length > 0) this.#set({ identity, tally, deadLetteredAt, movedAt, departedAt: movedAt });
     else this.#delete(identity);
   }
 

@@ -1,4 +1,5 @@
-import type { Connection, InputQueue, OutputQueue } from '../mq/connection.js';
+import assert from 'node:assert';
+import type { Connection, InputQueue, OutputOptions, OutputQueue } from '../mq/connection.js';
 import { isConnectionLost } from '../mq/errors.js';
 import type { Delivery } from './step.js';
 import { keyOf } from './targets.js';
@@ -13,7 +14,7 @@ export class Outputs {
 
   constructor(
     private readonly connection: Connection,
-    private readonly input: InputQueue,
+    private readonly input: InputQueue | undefined,
   ) {}
 
   async open(delivery: Delivery): Promise<OutputQueue> {
@@ -23,7 +24,7 @@ export class Outputs {
       this.#open.delete(key);
     } else {
       if (this.#open.size >= MAX_OPEN) await this.#close(this.#open.keys().next().value ?? '');
-      const options = { context: { passFrom: this.input }, alternateUser: delivery.asUser };
+      const options = { context: this.#contextOf(delivery), alternateUser: delivery.asUser };
       output = await this.connection.openOutput(delivery.target, options);
     }
     this.#open.set(key, output);
@@ -33,6 +34,12 @@ export class Outputs {
   /** An open handle would stop an administrator from deleting the queue. */
   async closeAll(): Promise<void> {
     for (const key of this.#open.keys()) await this.#close(key);
+  }
+
+  #contextOf({ context }: Delivery): OutputOptions['context'] {
+    if (context !== 'pass') return context;
+    assert(this.input, 'Context can be passed only from an input queue');
+    return { passFrom: this.input };
   }
 
   async #close(key: string): Promise<void> {
@@ -45,5 +52,5 @@ export class Outputs {
 }
 
 /** A handle that users shared would lend the authority of one to the next. */
-const handleKey = ({ target, asUser }: Delivery) =>
-  asUser === undefined ? keyOf(target) : `${keyOf(target)}\0\0${asUser}`;
+const handleKey = ({ target, context, asUser }: Delivery) =>
+  `${context} ${keyOf(target)}${asUser === undefined ? '' : `\0\0${asUser}`}`;

@@ -1,4 +1,4 @@
-import { type Tally, UNTRIED, inherited } from './attempts.js';
+import { type Tally, UNTRIED, inherited, withoutFailures } from './attempts.js';
 import type { Clock } from './clock.js';
 import type { RestCause, Totals } from './events.js';
 import type { Identity, Sighting } from './identity.js';
@@ -18,6 +18,8 @@ export interface Member {
   rest: RestCause | undefined;
   /** The latest pass that met it. */
   pass: number;
+  /** Whether the ledger has heard in this run that it stays. */
+  isNoted: boolean;
 }
 
 /** The messages on the queue and their counts. It tells the ledger of each change, and keeps the run's totals. */
@@ -25,6 +27,10 @@ export class Roster {
   readonly #members = new Map<Identity, Member>();
   readonly #lineage: Lineage;
   readonly #totals = { seen: 0, moved: 0, discarded: 0, inDoubt: 0, gone: 0 };
+  /** Those of this run's messages that are in doubt, and all that the ledger knew to be when the pass began. */
+  readonly #ownDoubts = new Set<Identity>();
+  #doubts: ReturnType<Ledger['doubts']> = new Map();
+  #isSweeping = false;
   #notes: Note[] = [];
   #pass = 0;
   #passBeganAt = 0;
@@ -41,12 +47,27 @@ export class Roster {
   beginPass(): void {
     this.#pass++;
     this.#passBeganAt = this.clock.now();
+    this.#doubts = this.ledger.doubts();
   }
 
   async beginSweep(): Promise<void> {
+    // What an outage has cut short goes on, or the twins that it had not reached would pass for returns.
+    if (this.#isSweeping) return this.#lineage.forget();
+    this.#isSweeping = true;
     // Time is all that tells this sweep's moves from those of the last.
     while (this.clock.now() === this.#lastMoveAt) await this.clock.sleep(1);
     this.#lineage.beginSweep(this.clock.now());
+  }
+
+  endSweep(): void {
+    this.#isSweeping = false;
+  }
+
+  /** The member that a browse has just found, if it is one. */
+  found(identity: Identity): Member | undefined {
+    // The doubt is older than this browse, and a message that was committed away cannot keep its token.
+    if (this.#doubts.size > 0) this.#doubts.get(identity)?.(this.clock.now());
+    return this.find(identity);
   }
 
   find(identity: Identity): Member | undefined {
@@ -60,27 +81,35 @@ export class Roster {
     return isFirstMeeting;
   }
 
-  /** Takes in a message that is not a member, with whatever past it has. `lookFor` asks the queue for a message. */
-  async admit(sighting: Sighting, lookFor: (identity: Identity) => Promise<boolean>): Promise<Member> {
+  /**
+   * Takes in a message that is not a member, with whatever past it has. `lookFor` asks the queue for a message.
+   * Undefined if another handler has moved it since it was browsed.
+   */
+  async admit(sighting: Sighting, lookFor: (identity: Identity) => Promise<boolean>): Promise<Member | undefined> {
+    const { identity } = sighting;
     const isOnQueue = async (other: Identity) => this.#members.get(other)?.pass === this.#pass || lookFor(other);
     const past = await this.#lineage.trace(sighting, this.clock.now(), isOnQueue);
-    const { identity } = sighting;
-    const member: Member = { identity, tally: past?.tally ?? UNTRIED, rest: undefined, pass: this.#pass };
-    this.#members.set(identity, member);
-    this.#totals.seen++;
-    if (past && past.identity !== identity) {
-      member.tally = inherited(past.tally);
+    const hasMoved = past?.identity === identity && past.movedAt !== undefined;
+    if (hasMoved && !(await lookFor(identity))) return undefined;
+
+    const tally = past?.restedBefore ? withoutFailures(past.tally) : (past?.tally ?? UNTRIED);
+    const member: Member = { identity, tally, rest: undefined, pass: this.#pass, isNoted: false };
+    if (this.#ownDoubts.delete(identity)) this.#totals.inDoubt--;
+    else this.#totals.seen++;
+    if (past && (past.identity !== identity || hasMoved)) {
+      member.tally = inherited(tally);
       // A member that has only changed its token was seen, and reported, under the old one.
       member.rest = this.#members.get(past.identity)?.rest;
       if (this.#members.delete(past.identity)) this.#totals.seen--;
       this.#note(member, sighting, { inherits: past.identity });
     }
+    this.#members.set(identity, member);
     return member;
   }
 
   /** Records a change in a member that stays on the queue. */
   update(member: Member, sighting: Sighting, tally: Tally, rest: RestCause | undefined, failure?: Attempt): void {
-    if (member.tally === tally && member.rest === rest && !failure) return;
+    if (member.isNoted && member.tally === tally && member.rest === rest && !failure) return;
     member.tally = tally;
     member.rest = rest;
     this.#note(member, sighting, { failure });
@@ -90,13 +119,19 @@ export class Roster {
   depart({ identity }: Member, how: Departure): void {
     this.#members.delete(identity);
     this.#totals[how]++;
+    if (how === 'inDoubt') this.#ownDoubts.add(identity);
   }
 
   /** A member has been delivered, and takes these counts with it in case it comes back. */
-  moved(member: Member, tally: Tally, at: number): void {
+  moved(member: Member, tally: Tally, { step, at }: Attempt): void {
     this.depart(member, 'moved');
     this.#lastMoveAt = at;
-    this.#lineage.moved({ identity: member.identity, tally, movedAt: at });
+    this.#lineage.moved({
+      identity: member.identity,
+      tally,
+      deadLetteredAt: step.sighting.deadLetteredAt,
+      movedAt: at,
+    });
   }
 
   /** How many messages this run has moved or discarded, or may have. */
@@ -132,7 +167,9 @@ export class Roster {
     return { ...this.#totals, left: this.#members.size, resting };
   }
 
-  #note({ tally, rest }: Member, sighting: Sighting, { inherits, failure }: Pick<Note, 'inherits' | 'failure'>): void {
+  #note(member: Member, sighting: Sighting, { inherits, failure }: Pick<Note, 'inherits' | 'failure'>): void {
+    const { tally, rest } = member;
+    member.isNoted = true;
     this.#notes.push({ sighting, at: this.clock.now(), tally, rest, inherits, failure });
   }
 }

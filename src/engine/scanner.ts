@@ -3,11 +3,10 @@ import type { BrowsedLetter, Cursor } from '../mq/cursor.js';
 import { route } from '../rules/route.js';
 import type { Table } from '../rules/table.js';
 import { type Tally, afterFailure, decide, isDue } from './attempts.js';
-import type { Clock } from './clock.js';
-import { countMessages, inquireDepth } from './depth.js';
-import { Dispatcher, type Outcome } from './dispatcher.js';
-import type { Observer, RestCause } from './events.js';
-import { type Identity, type Sighting, identify, sightingOf, tokenOf } from './identity.js';
+import { countFrom, inquireDepth } from './depth.js';
+import { Dispatcher, type Outcome, type WorkOptions } from './dispatcher.js';
+import type { RestCause } from './events.js';
+import { type Identity, type Sighting, fingerprintOf, identify, sightingOf, tokenOf } from './identity.js';
 import type { Ledger } from './ledger.js';
 import type { Member, Roster } from './roster.js';
 import type { Schedule } from './schedule.js';
@@ -17,17 +16,11 @@ import { type Attempt, type Ruling, type Step, deliveryOf } from './step.js';
 /** How many messages may be browsed before the ledger, the observer and the event loop get their turn. */
 const BREATHE_EVERY = 1000;
 
-export interface ScanOptions {
+export interface ScanOptions extends WorkOptions {
   readonly table: Table;
   /** Messages for which it is false are passed over as if they were not there. */
   readonly selects: ((letter: Letter, now: number) => boolean) | undefined;
-  readonly batchSize: number;
-  /** The most messages to move or discard. */
-  readonly limit: number;
   readonly ledger: Ledger;
-  readonly clock: Clock;
-  readonly observer: Observer;
-  readonly stop: AbortSignal;
 }
 
 /** Browses the queue on one connection, and gives each message to the rule whose turn it is. */
@@ -84,6 +77,7 @@ export class Scanner {
   /** Handles `first` and the messages after it, to the tail or until `knownBound` of them have been found. */
   async #sweep(first: BrowsedLetter | undefined, knownBound: number | undefined): Promise<void> {
     const dispatcher = this.#dispatcher;
+    const { stop } = this.options;
     const behindAtStart = this.#behind;
     let [letter, bound, found] = [first, knownBound, 0];
     await this.roster.beginSweep();
@@ -92,7 +86,9 @@ export class Scanner {
       await this.#consider(letter);
       if (dispatcher.isBatchReady) {
         // From the first commit on, messages can come back. Without a bound they would be met again as twins.
-        bound ??= (await countMessages(this.session, this.options.stop)) - behindAtStart;
+        const depth = bound === undefined ? await inquireDepth(this.session) : undefined;
+        bound ??=
+          depth === undefined ? found + (await countFrom(letter.token, this.session, stop)) : depth - behindAtStart;
         await dispatcher.dispatchReady();
       }
       if (++found % BREATHE_EVERY === 0) await this.#breathe();
@@ -100,6 +96,7 @@ export class Scanner {
     }
     this.#beyondBound = letter;
     await dispatcher.dispatchAll();
+    this.roster.endSweep();
     await this.#breathe();
     if (letter || this.#hasReachedTail) return;
     this.#hasReachedTail = true;
@@ -113,14 +110,15 @@ export class Scanner {
   }
 
   async #consider(letter: BrowsedLetter): Promise<void> {
-    const { table, selects, clock } = this.options;
+    const { table, selects, clock, ledger } = this.options;
     const now = clock.now();
     if (selects && !selects(letter, now)) return;
     const identity = identify(letter, letter.token);
-    const known = this.roster.find(identity);
+    const known = this.roster.found(identity);
     if (known && !this.roster.meet(known)) return;
     const sighting = sightingOf(letter, known?.identity ?? identity);
     const member = known ?? (await this.roster.admit(sighting, this.#isOnQueue));
+    if (!member) return;
     if (!known) this.schedule.arrived(now);
     if (!isDeadLetter(letter)) return this.#stays(member, sighting, member.tally, 'no-header');
 
@@ -128,7 +126,10 @@ export class Scanner {
     const rules = route(table, letter, now);
     const decision = decide(rules, tally);
     if (decision.kind === 'rest') return this.#stays(member, sighting, tally, decision.cause);
-    if (!isDue(tally, now, table.control.retryIntervalMs)) {
+    if (decision.kind === 'discard' && ledger.wasRestored(fingerprintOf(identity))) {
+      return this.#stays(member, sighting, tally, 'restored');
+    }
+    if (!isDue(tally, now, this.schedule.waitBetweenAttempts(table.control))) {
       if (tally.refusedBy !== undefined) this.#dispatcher.waitBehind(tally.refusedBy);
       return this.#stays(member, sighting, tally, undefined);
     }
@@ -150,7 +151,7 @@ export class Scanner {
       case 'done':
         this.#behind--;
         this.schedule.worked();
-        if (outcome.tally) return this.roster.moved(member, outcome.tally, outcome.attempt.at);
+        if (outcome.tally) return this.roster.moved(member, outcome.tally, outcome.attempt);
         return this.roster.depart(member, 'discarded');
       case 'in-doubt':
       case 'gone':

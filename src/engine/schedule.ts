@@ -11,6 +11,7 @@ export class Schedule {
   #passBeganAt = 0;
   #passEndedAt: number | undefined;
   #lastArrivalAt = 0;
+  #isLastPass = false;
   #hasWorked = false;
   #isAnyWaiting = false;
 
@@ -39,14 +40,24 @@ export class Schedule {
     this.#isAnyWaiting = true;
   }
 
+  /** RETRYINT, but between passes at least their spacing, or a message that comes straight back would spin. */
+  waitBetweenAttempts({ retryIntervalMs }: Pick<Control, 'retryIntervalMs'>): number {
+    return this.#passEndedAt === undefined ? retryIntervalMs : Math.max(retryIntervalMs, MIN_PASS_SPACING_MS);
+  }
+
   /** What to do now that a pass has ended and the arrivals so far are handled. */
   next(now: number, { retryIntervalMs, waitMs }: Pick<Control, 'retryIntervalMs' | 'waitMs'>): Next {
     const quietAt = this.#isAnyWaiting ? Infinity : this.#lastArrivalAt + waitMs;
     if (!this.#hasWorked && this.#passBeganAt >= quietAt) return { kind: 'end' };
 
     const passEndedAt = this.#passEndedAt ?? now;
-    const passAt = Math.min(quietAt, Math.max(passEndedAt + retryIntervalMs, this.#passBeganAt + MIN_PASS_SPACING_MS));
+    const spacedAt = this.#passBeganAt + MIN_PASS_SPACING_MS;
+    // The last pass starts at once, unless this one was meant to be the last as well.
+    const lastPassAt = this.#isLastPass ? Math.max(quietAt, spacedAt) : quietAt;
+    const passAt = Math.min(lastPassAt, Math.max(passEndedAt + retryIntervalMs, spacedAt));
     const wasClockSetBack = now < passEndedAt - MIN_PASS_SPACING_MS;
-    return now >= passAt || wasClockSetBack ? { kind: 'pass' } : { kind: 'listen', forMs: passAt - now };
+    if (now < passAt && !wasClockSetBack) return { kind: 'listen', forMs: passAt - now };
+    this.#isLastPass = now >= quietAt;
+    return { kind: 'pass' };
   }
 }

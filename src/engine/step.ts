@@ -1,4 +1,5 @@
 import type { DeadLetter } from '../message/letter.js';
+import type { Message } from '../message/message.js';
 import type { Target } from '../message/names.js';
 import { targetOf } from '../rules/route.js';
 import type { PutAction, Rule } from '../rules/table.js';
@@ -13,6 +14,13 @@ export interface Delivery {
   readonly asUser: string | undefined;
   /** The target is the message's reply queue, which may be blank. */
   readonly isReply: boolean;
+  /** Whose context the message carries: that of the one got, that in its own descriptor, or dlqh's user's. */
+  readonly context: 'pass' | 'set' | 'default';
+}
+
+/** A put to a named queue, with dlqh's own authority. */
+export function deliveryTo(target: Target, keepHeader: boolean, context: Delivery['context'] = 'pass'): Delivery {
+  return { target, keepHeader, asUser: undefined, isReply: false, context };
 }
 
 /** The rule that asks for a step, and how far the message has got with it. */
@@ -25,10 +33,14 @@ export interface Ruling {
   readonly tally: Tally;
 }
 
-/** One thing to do to one message on the input queue. */
+export type StepAction = 'RETRY' | 'FWD' | 'DISCARD' | 'RESTORE';
+
+/** One thing to do to one message. */
 export interface Step {
   readonly sighting: Sighting;
-  readonly action: 'RETRY' | 'FWD' | 'DISCARD';
+  readonly action: StepAction;
+  /** Gives the message, if it does not come from the input queue. Undefined from it means that it has gone. */
+  readonly source?: () => Message | undefined;
   /** Undefined for a discard. */
   readonly delivery: Delivery | undefined;
   /** Undefined when a command asks for the step, and no rule. */
@@ -41,6 +53,7 @@ export function deliveryOf(action: PutAction, letter: DeadLetter): Delivery {
     keepHeader: action.keepHeader,
     asUser: action.asSender ? letter.md.text('userIdentifier') : undefined,
     isReply: action.queue === '&REPLYQ',
+    context: 'pass',
   };
 }
 

@@ -10,9 +10,8 @@ export const keyOf = ({ queue, queueManager }: Target): TargetKey =>
 export type Verdict = 'put' | 'hold' | 'wait';
 
 interface State {
-  took: boolean;
   trouble: 'refusing' | 'slow' | undefined;
-  /** The position of a message that it refused and that is not due yet. */
+  /** The position of the first message for it that cannot go yet. */
   waitsFrom: number;
 }
 
@@ -22,10 +21,12 @@ interface State {
  */
 export class Targets {
   readonly #states = new Map<TargetKey, State>();
+  readonly #took = new Set<TargetKey>();
   #passHasEnded = false;
 
   beginPass(): void {
     this.#states.clear();
+    this.#took.clear();
     this.#passHasEnded = false;
   }
 
@@ -43,20 +44,24 @@ export class Targets {
     return isLastAttempt ? 'put' : 'hold';
   }
 
-  took(target: TargetKey): void {
-    this.#stateOf(target).took = true;
+  /** `store` is where the put landed. Targets of different names can share one, and fill it for each other. */
+  took(store: TargetKey): void {
+    this.#took.add(store);
   }
 
-  /** Returns what the target has become, and whether that is news. */
-  refused(target: TargetKey, isFull: boolean): { readonly trouble: 'refusing' | 'slow'; readonly isNew: boolean } {
+  /** `fullStore` is given if it refused for want of room. Returns what the target has become, and whether that is news. */
+  refused(
+    target: TargetKey,
+    fullStore?: TargetKey,
+  ): { readonly trouble: 'refusing' | 'slow'; readonly isNew: boolean } {
     const state = this.#stateOf(target);
-    const trouble = isFull && state.took ? 'slow' : 'refusing';
+    const trouble = fullStore !== undefined && this.#took.has(fullStore) ? 'slow' : 'refusing';
     const isNew = state.trouble !== trouble;
     state.trouble = trouble;
     return { trouble, isNew };
   }
 
-  /** The message at `position` was refused by this target and is not due yet. */
+  /** The message at `position` is for this target, and cannot go yet. */
   waitBehind(target: TargetKey, position: number): void {
     const state = this.#stateOf(target);
     state.waitsFrom = Math.min(state.waitsFrom, position);
@@ -64,7 +69,7 @@ export class Targets {
 
   #stateOf(target: TargetKey): State {
     let state = this.#states.get(target);
-    if (!state) this.#states.set(target, (state = { took: false, trouble: undefined, waitsFrom: Infinity }));
+    if (!state) this.#states.set(target, (state = { trouble: undefined, waitsFrom: Infinity }));
     return state;
   }
 }

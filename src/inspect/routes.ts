@@ -1,5 +1,6 @@
-import type { Letter } from '../message/letter.js';
-import { route } from '../rules/route.js';
+import { type Letter, isDeadLetter } from '../message/letter.js';
+import { type Target, namesLocalQueue } from '../message/names.js';
+import { route, targetOf } from '../rules/route.js';
 import type { PutAction, Rule, Table } from '../rules/table.js';
 
 /** Where a message ends up. */
@@ -16,19 +17,15 @@ export interface RouteCount extends Fates {
   count: number;
   /** Of `count`, those that have no valid MQDLH. */
   headerless: number;
+  /** Of `count`, those that stay where the others are put, because their own target is the input queue. */
+  homebound: number;
 }
 
-export interface Input {
-  readonly queueManager: string;
-  readonly queue: string;
-}
-
-export function fatesOf(rules: readonly Rule[], input: Input): Fates {
+export function fatesOf(rules: readonly Rule[], input: Target): Fates {
   const fates = rules.map(({ action }): Fate => {
     if (action.kind === 'IGNORE' || action.kind === 'DISCARD')
       return { kind: action.kind === 'IGNORE' ? 'rests' : 'discarded' };
-    const isInput = action.queue === input.queue && ['', input.queueManager].includes(action.queueManager);
-    return isInput ? { kind: 'rests' } : { kind: 'put', action };
+    return namesLocalQueue(action, input) ? { kind: 'rests' } : { kind: 'put', action };
   });
   const rests = { kind: 'rests' } as const;
   return { ifPutsSucceed: fates[0] ?? rests, ifPutsFail: fates.find(({ kind }) => kind !== 'put') ?? rests };
@@ -38,7 +35,7 @@ export function fatesOf(rules: readonly Rule[], input: Input): Fates {
 export async function countRoutes(
   letters: AsyncIterable<Letter>,
   table: Table,
-  { input, now, limit }: { readonly input: Input; readonly now: number; readonly limit: number },
+  { input, now, limit }: { readonly input: Target; readonly now: number; readonly limit: number },
 ): Promise<RouteCount[]> {
   const routes = new Map<string, RouteCount>();
   let removed = 0;
@@ -46,10 +43,13 @@ export async function countRoutes(
     const rules = route(table, letter, now);
     const key = rules.map(({ line }) => line).join();
     let entry = routes.get(key);
-    if (!entry) routes.set(key, (entry = { rules, ...fatesOf(rules, input), count: 0, headerless: 0 }));
+    if (!entry) routes.set(key, (entry = { rules, ...fatesOf(rules, input), count: 0, headerless: 0, homebound: 0 }));
     entry.count++;
     if (!letter.header) entry.headerless++;
-    if (entry.ifPutsSucceed.kind !== 'rests' && ++removed >= limit) break;
+    const fate = entry.ifPutsSucceed;
+    if (fate.kind === 'put' && isDeadLetter(letter) && namesLocalQueue(targetOf(fate.action, letter), input))
+      entry.homebound++;
+    else if (fate.kind !== 'rests' && ++removed >= limit) break;
   }
   return [...routes.values()].sort((a, b) => b.count - a.count);
 }

@@ -8,3 +8,7 @@ export interface Target {
   readonly queue: string;
   readonly queueManager: string;
 }
+
+/** Whether a target is this queue on the local queue manager, going by the names alone. */
+export const namesLocalQueue = ({ queue, queueManager }: Target, local: Target): boolean =>
+  queue === local.queue && (queueManager === '' || queueManager === local.queueManager);

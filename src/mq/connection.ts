@@ -6,7 +6,7 @@ import type { Target } from '../message/names.js';
  * connection and its queues. Gets and puts are always under syncpoint, and nothing is ever converted.
  */
 export interface Connection {
-  /** The queue manager's own name, whatever name was used to reach it. Blank if it may not be asked. */
+  /** The queue manager's own name, whatever name was used to reach it. If it may not be asked, blank until an input is opened. */
   readonly queueManager: string;
   inquireQueueManager(): Promise<QueueManagerAttributes>;
   /** Opens, inquires and closes. Through an alias it gives the attributes of the alias itself. */
@@ -69,7 +69,7 @@ export interface OutputOptions {
 export interface OutputQueue {
   /** Where the name led. The queue is blank for a topic. */
   readonly resolved: Target;
-  /** A warning counts as success. An asynchronous put resolves whatever happens: see `asyncPutCounts`. */
+  /** A warning counts as success. An asynchronous put rejects only if refused at once: see `asyncPutCounts`. */
   put(message: Message, response?: 'sync' | 'async'): Promise<void>;
   close(): Promise<void>;
 }

@@ -23,7 +23,7 @@ function outcomeText({ step, outcome, mqReason, isRemote }: Attempt, place: Plac
   const answer = mqReason === undefined ? '' : `: ${describeReason(mqReason)}`;
   switch (outcome) {
     case 'moved':
-      return palette.green(isRemote ? 'sent on' : 'moved') + to;
+      return palette.green(step.action === 'RESTORE' ? 'restored' : isRemote ? 'sent on' : 'moved') + to;
     case 'discarded':
       return palette.yellow('discarded');
     case 'failed':
@@ -33,13 +33,13 @@ function outcomeText({ step, outcome, mqReason, isRemote }: Attempt, place: Plac
   }
 }
 
-export function attemptJson({ step, at, outcome, mqReason, isRemote }: Attempt, place: Place): string {
+export function attemptRecord({ step, at, outcome, mqReason, isRemote }: Attempt, place: Place) {
   const { sighting, delivery, ruling, action } = step;
-  return jsonLine({
+  return {
     type: 'attempt',
     time: new Date(at).toISOString(),
     qmgr: place.queueManager,
-    queue: place.queue,
+    queue: place.queue || (delivery?.target.queue ?? null),
     msgId: msgIdOf(sighting.identity),
     correlId: correlIdOf(sighting.identity),
     reason: sighting.reason ?? null,
@@ -51,12 +51,13 @@ export function attemptJson({ step, at, outcome, mqReason, isRemote }: Attempt, 
     remote: isRemote,
     outcome,
     mqReason: mqReason ?? null,
-  });
+  };
 }
 
 /** Each completes "… rests:" and "3 left:". */
 export const REST_TEXT: Readonly<Record<RestCause, string>> = {
   'no-header': 'no valid dead-letter header',
+  restored: 'it was restored, so no rule discards it again',
   'no-rule': 'no rule matches',
   ignored: 'ignored by a rule',
   'used-up': 'no attempts left',
@@ -65,6 +66,7 @@ export const REST_TEXT: Readonly<Record<RestCause, string>> = {
   'own-queue': 'the target is this queue itself',
   'too-long': "longer than the channel's MAXMSGL (MQRC_DATA_LENGTH_ERROR, 2010); raise it at both ends",
   'backed-out': "backed out even when moved alone; check the queue manager's log space and MAXUMSGS",
+  unreadable: "MQ refuses a get of it; see the queue manager's error log",
   changed: 'a get did not return the message that was browsed',
 };
 

@@ -1,6 +1,7 @@
 import type { Plan } from '../engine/errand.js';
 import { correlIdOf, msgIdOf } from '../engine/identity.js';
 import type { Step } from '../engine/step.js';
+import { REST_TEXT } from './attempts.js';
 import { causeText, targetText } from './names.js';
 import { type Palette, count, jsonLine, plural } from './text.js';
 
@@ -8,7 +9,7 @@ const MAX_GROUPS = 20;
 const MAX_IDS = 5;
 
 /** What a command found and would do with it: the messages by cause and fate, with their ids if they are few. */
-export function planLines({ steps, headerless }: Plan, palette: Palette): string[] {
+export function planLines({ steps, staying }: Plan, palette: Palette): string[] {
   const groups = new Map<string, Step[]>();
   for (const step of steps) {
     const title = `${causeText(step.sighting)}: ${intentText(step)}`;
@@ -17,23 +18,26 @@ export function planLines({ steps, headerless }: Plan, palette: Palette): string
     else groups.set(title, [step]);
   }
   const largest = [...groups].sort(([, a], [, b]) => b.length - a.length);
-  const width = count(Math.max(largest[0]?.[1].length ?? 0, headerless.length)).length;
+  const width = count(Math.max(largest[0]?.[1].length ?? 0, staying.length)).length;
   const row = (amount: number, text: string) => `  ${palette.bold(count(amount).padStart(width))} ${text}`;
   const idsOf = (group: Step[]) => group.map(({ sighting }) => `    ${palette.dim(msgIdOf(sighting.identity))}`);
   const others = largest.slice(MAX_GROUPS);
   const unlisted = others.reduce((sum, [, group]) => sum + group.length, 0);
   return [
-    `Found ${plural(steps.length + headerless.length, 'message')}:`,
+    `Found ${plural(steps.length + staying.length, 'message')}:`,
     ...largest
       .slice(0, MAX_GROUPS)
       .flatMap(([title, group]) => [row(group.length, title), ...(steps.length <= MAX_IDS ? idsOf(group) : [])]),
     ...(unlisted ? [`  and ${count(unlisted)} in ${plural(others.length, 'smaller group')}`] : []),
-    ...(headerless.length ? [row(headerless.length, 'no dead-letter header, so no destination: stays')] : []),
+    ...[...new Set(staying.map(({ cause }) => cause))].map((cause) =>
+      row(staying.filter((one) => one.cause === cause).length, `will stay: ${REST_TEXT[cause]}`),
+    ),
   ];
 }
 
-function intentText({ delivery, sighting }: Step): string {
+function intentText({ action, delivery, sighting }: Step): string {
   if (!delivery) return 'discard';
+  if (action === 'RESTORE') return `back to ${targetText(delivery.target)}`;
   const header = sighting.reason === undefined ? '' : `, header ${delivery.keepHeader ? 'kept' : 'stripped'}`;
   return `to ${targetText(delivery.target)}${header}`;
 }

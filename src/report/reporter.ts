@@ -1,12 +1,11 @@
 import type { Event, Observer, RestCause, Totals } from '../engine/events.js';
 import { msgIdOf } from '../engine/identity.js';
 import { describeReason } from '../message/symbols.js';
-import { MqError } from '../mq/errors.js';
-import { type Place, REST_TEXT, attemptJson, attemptLine, totalsJson, totalsLines } from './attempts.js';
+import { type Place, REST_TEXT, attemptLine, attemptRecord, totalsJson, totalsLines } from './attempts.js';
 import { targetText } from './names.js';
 import { remedyFor } from './remedies.js';
 import type { Sinks } from './sink.js';
-import { printable } from './text.js';
+import { jsonLine, printable } from './text.js';
 
 /** Resting for one of these is what the table asked for, or follows a line that has said it all. */
 const EXPECTED: readonly RestCause[] = ['ignored', 'no-rule', 'used-up'];
@@ -37,7 +36,9 @@ export class Reporter implements Observer {
     switch (event.type) {
       case 'attempt':
         this.#lines.push(
-          json ? attemptJson(event.attempt, place) : attemptLine(event.attempt, place, this.sinks.out.palette),
+          json
+            ? jsonLine(attemptRecord(event.attempt, place))
+            : attemptLine(event.attempt, place, this.sinks.out.palette),
         );
         break;
       case 'rest':
@@ -46,6 +47,15 @@ export class Reporter implements Observer {
         break;
       case 'target':
         this.#notice(event.trouble, () => this.#troubleText(event));
+        break;
+      case 'interrupted':
+        this.#notice(
+          event.type,
+          () => `${printable(event.error.message)}. Trying again in ${Math.ceil(event.retryInMs / 1000)} s.`,
+        );
+        break;
+      case 'reconnected':
+        this.#notice(event.type, () => 'Connected again.');
         break;
     }
   }
@@ -61,12 +71,17 @@ export class Reporter implements Observer {
     this.#flush();
   }
 
-  #troubleText({ target, trouble, reason }: Event & { type: 'target' }): string {
+  #troubleText({ target, trouble, error }: Event & { type: 'target' }): string {
     const name = targetText(target, this.options.place.queueManager);
     if (trouble === 'slow') return `${name} has filled up. Its other messages stay, in order, and use no attempt.`;
-    const remedy = this.#remedied.has(reason) ? [] : remedyFor(new MqError('MQPUT', target.queue, reason));
+    const { reason } = error;
+    const remedy = this.#remedied.has(reason) ? [] : remedyFor(error);
     this.#remedied.add(reason);
-    return [`${name} refuses messages: ${describeReason(reason)}`, ...remedy.map(printable)].join('\n  ');
+    const problem =
+      trouble === 'refusing'
+        ? `${name} refuses messages`
+        : `Messages for ${name} wait, because MQ backs out even one alone`;
+    return [`${problem}: ${describeReason(reason)}`, ...remedy.map(printable)].join('\n  ');
   }
 
   #notice(kind: string, text: () => string): void {

@@ -4,7 +4,7 @@ import { targetText } from './names.js';
 import { type Palette, count, jsonLine, plural } from './text.js';
 
 export function routeLines(routes: readonly RouteCount[], palette: Palette): string[] {
-  return routes.flatMap(({ rules, count: amount, headerless, ifPutsSucceed, ifPutsFail }) => {
+  return routes.flatMap(({ rules, count: amount, headerless, homebound, ifPutsSucceed, ifPutsFail }) => {
     const lines = rules.map(({ line }) => line).join(', ');
     const unmatched = `no rule matches${headerless ? ` (${count(headerless)} with no valid dead-letter header)` : ''}`;
     const title = rules.length > 0 ? `${rules.length > 1 ? 'lines' : 'line'} ${lines}` : unmatched;
@@ -12,6 +12,7 @@ export function routeLines(routes: readonly RouteCount[], palette: Palette): str
       ifPutsSucceed.kind === 'put'
         ? [`if puts succeed: ${fateText(ifPutsSucceed, palette)}`, `if all puts fail: ${fateText(ifPutsFail, palette)}`]
         : [fateText(ifPutsSucceed, palette)];
+    if (homebound > 0) fates.push(`but ${count(homebound)} left on the queue, which is their own target`);
     return [`${palette.bold(plural(amount, 'message'))}: ${title}`, ...fates.map((fate) => `  ${fate}`)];
   });
 }

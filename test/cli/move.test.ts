@@ -47,6 +47,7 @@ describe('dlqh move', () => {
     [['--all', '--to', 'PARKED']],
     [['--all', '--to', '', '--keep-header']],
     [['--all', '--keep-header']],
+    [['QMA', 'MY.DLQ', '--all', '--queue', 'PARKED']],
     [['--all', '--to', 'PARKED', '--keep-header', '--strip-header']],
   ])('refuses %j, and never takes it for any message', async (words) => {
     box().add(deadLetter({ body: 'kept' }));

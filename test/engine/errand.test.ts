@@ -9,7 +9,10 @@ beforeEach(() => void (rig = new Rig()));
 
 async function move({ to = 'original', meanwhile = () => {}, ...options } = {}) {
   const connection = await rig.connect();
-  const errand = new Errand(await planMove(browseAll(connection, DLQ), to), rig.options(options));
+  const errand = new Errand(
+    await planMove(browseAll(connection, DLQ), to, { queue: DLQ, queueManager: 'QMA' }),
+    rig.options(options),
+  );
   meanwhile();
   await errand.run(connection, DLQ);
   return { isComplete: errand.isComplete, ...errand.totals() };

@@ -8,7 +8,8 @@ beforeEach(() => void (rig = new Rig()));
 const restCauses = () => rig.eventsOf('rest').map(({ cause }) => cause);
 const timeline = () => rig.puts.map(({ queue, second }) => `${queue}@${second}`);
 const failing = (verb, when, reason) => (name, count) => {
-  if (name === verb && when(count)) throw new MqError('MQPUT', 'APP.IN', reason);
+  if (name === verb && when(count))
+    throw new MqError({ commit: 'MQCMIT', get: 'MQGET', openOutput: 'MQOPEN' }[verb] ?? 'MQPUT', 'APP.IN', reason);
 };
 
 describe('a pass', () => {
@@ -163,8 +164,23 @@ it('loses nothing to DISCARD that a slow target could have taken', async () => {
   expect([...consumed.filter(Boolean), ...rig.bodies('APP.IN')]).toEqual(numbered(45));
 });
 
+it('takes a target for slow when dlqh filled it under another name', async () => {
+  rig.qm.alter('APP.IN', { maxDepth: 2 });
+  rig.add(letters(['a', 'b']), letters(['c', 'd'], { destQMgr: 'QMA' }));
+  const { qm } = rig;
+  rig.clock.after(30_000, () => [qm.take('APP.IN'), qm.take('APP.IN')]);
+  expect(await rig.run('WAIT(NO)\nACTION(RETRY)\nACTION(DISCARD)')).toMatchObject({ moved: 4, discarded: 0 });
+});
+
 describe('a message that keeps coming back', () => {
   const RULES = 'RETRYINT(10) WAIT(NO)\nACTION(RETRY) RETRY(2)\nACTION(DISCARD)';
+
+  it('does not spin under RETRYINT(0)', async () => {
+    rig.add(deadLetter());
+    rig.bounce('APP.IN');
+    await rig.run('RETRYINT(0) WAIT(NO)\nACTION(RETRY) RETRY(3)');
+    expect(timeline()).toEqual(['APP.IN@0', 'APP.IN@1', 'APP.IN@2']);
+  });
 
   it('is delivered as often as its rules allow, and then rests', async () => {
     rig.add(deadLetter({ body: 'poison' }));
@@ -209,7 +225,8 @@ describe('a message that cannot be put rests, and is reported once', () => {
   it('backed-out', async () => {
     rig.qm.maxLogBytes = 40_000;
     rig.add(deadLetter({ body: Buffer.alloc(50_000) }), deadLetter({ body: 'good' }));
-    await run();
+    rig.stopAfter(30);
+    await rig.run(RULES);
     expect([restCauses(), rig.bodies('APP.IN'), rig.qm.depth(DLQ)]).toEqual([['backed-out'], ['good'], 1]);
   });
 });
@@ -230,6 +247,22 @@ describe('between passes', () => {
       ['early', 'late'],
       ['APP.IN@0', 'APP.IN@20'],
     ]);
+  });
+
+  it('twins that arrive together are all delivered', async () => {
+    rig.clock.after(5000, () =>
+      rig.add(letters(Array(250).fill('twin'), { md: { msgId: 'same' }, at: rig.clock.now() })),
+    );
+    expect(await rig.run('WAIT(10)\nACTION(RETRY)')).toMatchObject({ moved: 250, left: 0 });
+  });
+
+  it('an arrival costs no browse of the resting messages, even with no inquire authority', async () => {
+    rig.qm.alter(DLQ, { deny: ['inquire'] });
+    rig.add(letters(numbered(500), { reason: 1 }));
+    for (let second = 1; second < 5; second++) rig.clock.after(second * 1000, () => rig.add(deadLetter()));
+    rig.stopAfter(6);
+    expect((await rig.run('REASON(2053) ACTION(RETRY)', { batchSize: 1 })).moved).toBe(4);
+    expect(rig.qm.calls.browse).toBeLessThan(600);
   });
 
   it('idle targets are closed', async () => {
@@ -274,6 +307,33 @@ describe('a unit of work', () => {
     rig.add(letters(numbered(60)));
     await rig.once('ACTION(RETRY)');
     expect(rig.bodies('APP.IN')).toEqual(numbered(60));
+  });
+
+  it('keeps the order through a spell in which MQ backs out everything', async () => {
+    rig.add(letters(numbered(6)));
+    rig.intercept = failing('put', () => rig.seconds < 100, 2003);
+    await rig.run('RETRYINT(10) WAIT(NO)\nACTION(RETRY)\nACTION(DISCARD)');
+    expect(rig.bodies('APP.IN')).toEqual(numbered(6));
+  });
+
+  it.each([
+    ['put', 2102],
+    ['openOutput', 2017],
+  ])('counts a lasting %s failure with %d as an attempt, but as no ground for a discard', async (verb, reason) => {
+    rig.add(deadLetter({ body: 'kept' }));
+    rig.intercept = failing(verb, () => true, reason);
+    await rig.run('RETRYINT(1) WAIT(NO)\nACTION(RETRY)\nACTION(DISCARD)');
+    expect([rig.eventsOf('attempt').map(({ attempt }) => attempt.mqReason), rig.bodies(DLQ)]).toEqual([
+      [reason],
+      ['kept'],
+    ]);
+  });
+
+  it('goes on past a message that MQ will not hand over', async () => {
+    rig.add(letters(['a', 'sealed', 'b']));
+    rig.intercept = failing('get', (count) => count === 2, 2063);
+    await rig.once('ACTION(RETRY)');
+    expect([rig.bodies('APP.IN'), restCauses()]).toEqual([['a', 'b'], ['unreadable']]);
   });
 
   it('commits after 250 ms', async () => {

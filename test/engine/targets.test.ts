@@ -10,18 +10,18 @@ const verdicts = (position = 10) => [false, true].map((isLast) => targets.verdic
 describe('a target', () => {
   it('is open until it refuses', () => {
     targets.took('Q');
-    targets.refused('OTHER', true);
+    targets.refused('OTHER', 'OTHER');
     expect(verdicts()).toEqual(['put', 'put']);
   });
 
   it('that refuses holds all but last attempts', () => {
-    expect(targets.refused('Q', true)).toEqual({ trouble: 'refusing', isNew: true });
-    expect(targets.refused('Q', true).isNew).toBe(false);
+    expect(targets.refused('Q', 'Q')).toEqual({ trouble: 'refusing', isNew: true });
+    expect(targets.refused('Q', 'Q').isNew).toBe(false);
     expect(verdicts()).toEqual(['hold', 'put']);
   });
 
   it('that refused is waiting once the pass has ended, and open in the next', () => {
-    targets.refused('Q', false);
+    targets.refused('Q');
     targets.endPass();
     expect(verdicts()).toEqual(['wait', 'wait']);
     targets.beginPass();
@@ -30,13 +30,13 @@ describe('a target', () => {
 
   it('is slow if it takes a message and then fills', () => {
     targets.took('Q');
-    expect(targets.refused('Q', true).trouble).toBe('slow');
+    expect(targets.refused('Q', 'Q').trouble).toBe('slow');
     expect(verdicts()).toEqual(['wait', 'wait']);
   });
 
   it('is refusing if it takes a message and then is inhibited', () => {
     targets.took('Q');
-    expect(targets.refused('Q', false).trouble).toBe('refusing');
+    expect(targets.refused('Q').trouble).toBe('refusing');
   });
 
   it('waits only behind a message that is not due, not ahead of it', () => {

@@ -1,4 +1,5 @@
 import { type Command, type Flags, type Values, jsonFlag } from '../command.js';
+import { journalFlags } from '../journal-flags.js';
 import { changeFlags, placeFlags, placeOperands, selectionFlags, yesFlag } from '../shared-flags.js';
 
 const flags = {
@@ -10,6 +11,7 @@ const flags = {
   ...changeFlags,
   ...jsonFlag,
   ...selectionFlags,
+  ...journalFlags,
   ...placeFlags,
 } as const satisfies Flags;
 

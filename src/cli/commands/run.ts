@@ -1,4 +1,5 @@
 import { type Command, type Flags, type Values, jsonFlag } from '../command.js';
+import { journalFlags } from '../journal-flags.js';
 import { changeFlags, placeFlags, selectionFlags } from '../shared-flags.js';
 
 const operands = {
@@ -18,9 +19,12 @@ const flags = {
     describe: 'The rules table; - reads standard input',
   },
   once: { type: 'boolean', describe: 'Make one pass and end' },
+  'no-reconnect': { type: 'boolean', describe: 'End when the connection is lost, instead of waiting for it' },
+  'reset-counts': { type: 'boolean', describe: "Forget this queue's attempts and deliveries, and start afresh" },
   ...changeFlags,
   ...jsonFlag,
   ...selectionFlags,
+  ...journalFlags,
   ...placeFlags,
 } as const satisfies Flags;
 

@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
 import { systemClock } from '../../engine/clock.js';
 import { type Ending, Handler } from '../../engine/handler.js';
-import { MemoryLedger } from '../../engine/memory-ledger.js';
+import { withReconnection } from '../../engine/reconnect.js';
 import { countRoutes } from '../../inspect/routes.js';
+import type { Connection } from '../../mq/connection.js';
 import { browseAll } from '../../mq/cursor.js';
 import { Reporter } from '../../report/reporter.js';
 import { routeJson, routeLines } from '../../report/routes.js';
@@ -12,6 +14,7 @@ import type { RunArguments } from '../commands/run.js';
 import { asksForConnection } from '../connection-settings.js';
 import { Exit, type ExitStatus } from '../exit.js';
 import { type Place, preparePlace } from '../place.js';
+import { Recording } from '../recording.js';
 import { type Selection, readSelection, selected } from '../selection.js';
 import { stoppable } from '../stop.js';
 import { loadTable } from '../table-file.js';
@@ -28,36 +31,34 @@ export async function run(args: RunArguments, terminal: Terminal): Promise<ExitS
   const batchSize = readBatchSize(args);
   if (args['dry-run'] && !namesAPlace(args, terminal)) return validateOnly(args, terminal);
 
-  const { table } = await loadTable(args.file, terminal);
-  const visit = await preparePlace(args, terminal, {
-    access: args['dry-run'] ? 'read' : 'write',
-    control: table.control,
-  });
+  const { table, bytes } = await loadTable(args.file, terminal);
+  const recording = new Recording(args, terminal.env, createHash('sha256').update(bytes).digest('hex'));
+  const access = args['dry-run'] ? 'read' : 'write';
+  const visit = await preparePlace(args, terminal, { access, control: table.control });
   if (args['dry-run']) return visit((place) => rehearse(table, selection, place, args, terminal));
 
   return stoppable(terminal, (stop) =>
-    visit(async (place) => {
-      const clock = systemClock;
-      const observer = new Reporter(terminal, { place, json: args.json === true, stop, now: Date.now });
-      const ledger = new MemoryLedger();
-      const handler = new Handler({
-        ...selection,
-        table,
-        batchSize,
-        once: args.once === true,
-        ledger,
-        clock,
-        observer,
-        stop,
-      });
-      try {
-        const text = ENDING_TEXT[await handler.serve(place.connection, place.queue)];
-        if (text) terminal.err.line(text);
-      } finally {
-        observer.close(handler.totals());
-      }
-      return Exit.done;
-    }),
+    visit((place) =>
+      recording.withLedger(place, { stop, resetCounts: args['reset-counts'], setsPolicy: true }, async (ledger) => {
+        if (table.rules.some(({ action }) => action.kind === 'DISCARD')) terminal.err.line(recording.discardNotice);
+        const [clock, once] = [systemClock, args.once === true];
+        const observer = new Reporter(terminal, { place, json: args.json === true, stop, now: Date.now });
+        const audit = recording.audit(place);
+        const handler = new Handler({ ...selection, table, batchSize, once, ledger, audit, clock, observer, stop });
+        const serve = (connection: Connection) => handler.serve(connection, place.queue);
+        const reconnection = { connect: place.connect, clock, observer, stop, random: Math.random };
+        try {
+          const ending = await (once || args['no-reconnect']
+            ? serve(place.connection)
+            : withReconnection(place.connection, serve, reconnection));
+          const text = ENDING_TEXT[ending ?? 'stopped'];
+          if (text) terminal.err.line(text);
+        } finally {
+          observer.close(handler.totals());
+        }
+        return Exit.done;
+      }),
+    ),
   );
 }
 

@@ -1,0 +1,75 @@
+import { msgIdOf } from '../../engine/identity.js';
+import { type Restorable, Restoration, findRestorable, restoreStep } from '../../journal/restoration.js';
+import { type Store, openStoreToRead, requireJournal } from '../../journal/store.js';
+import { plural } from '../../report/text.js';
+import { readBatchSize } from '../changes.js';
+import type { RestoreArguments } from '../commands/restore.js';
+import { type Undertaking, carryOut, rehearse, seekConsent } from '../errands.js';
+import { CommandError, Exit, type ExitStatus } from '../exit.js';
+import { objectName } from '../flag-values.js';
+import { journalFile, sandboxKey } from '../journal-file.js';
+import { type Place, preparePlace } from '../place.js';
+import { Recording, pruneAll } from '../recording.js';
+import { type Selection, readSelection, requireSelection } from '../selection.js';
+import type { Terminal } from '../terminal.js';
+
+export async function run(args: RestoreArguments, terminal: Terminal): Promise<ExitStatus> {
+  const selection = await readSelection(args, terminal);
+  requireSelection(selection, 'restore');
+  if (args.queue !== undefined) objectName('The queue', args.queue);
+  const batchSize = readBatchSize(args);
+  const recording = new Recording(args, terminal.env);
+  const file = journalFile(args, terminal.env);
+  requireJournal(file);
+  const visit = await preparePlace(args, terminal, { access: args['dry-run'] ? 'read' : 'write', needsQueue: false });
+
+  return visit(async (place) => {
+    const search = (store: Store) => choose(store, place, selection, args, terminal);
+    const undertaking = (steps: Undertaking['plan']['steps']): Undertaking => ({
+      verb: 'Restore',
+      plan: { steps, staying: [] },
+      limit: selection.limit,
+      json: args.json,
+      nothing: `The journal ${file} holds no message discarded at ${place.queueManager} that matches the selection.`,
+    });
+    if (args['dry-run']) {
+      const store = openStoreToRead(file);
+      try {
+        return rehearse(undertaking(search(store).chosen.map((copy) => restoreStep(store, copy))), terminal);
+      } finally {
+        store.close();
+      }
+    }
+    return recording.withScribe(file, async (scribe) => {
+      await pruneAll(scribe.store);
+      const { chosen, withheld } = search(scribe.store);
+      const ledger = new Restoration(scribe, chosen);
+      const restoring = undertaking(ledger.steps);
+      if (!(selection.isById && chosen.length + withheld === 1)) await seekConsent(restoring, args.yes, terminal);
+      const status = await carryOut(restoring, place, { batchSize, ledger, audit: recording.audit(place) }, terminal);
+      return withheld > 0 ? Exit.no : status;
+    });
+  });
+}
+
+/** The copies that the selection names, without those in doubt unless they are forced. */
+function choose(store: Store, place: Place, { msgId, selects }: Selection, args: RestoreArguments, { err }: Terminal) {
+  const now = Date.now();
+  const found = findRestorable(store, {
+    queueManager: place.queueManager,
+    sandbox: sandboxKey(args.sandbox, store.file),
+    msgId,
+    now,
+    selects: (letter) => selects?.(letter, now) ?? true,
+  }).filter(({ queue }) => args.queue === undefined || queue === args.queue);
+  const isWithheld = ({ isInDoubt }: Restorable) => isInDoubt && !args.force;
+  const [chosen, doubtful] = [found.filter((copy) => !isWithheld(copy)), found.filter(isWithheld)];
+  if (doubtful.length > 0) {
+    const problem = `${plural(doubtful.length, 'message')} may be on the queue already: a discard or a restore is in doubt.`;
+    const ids = doubtful.slice(0, 10).map(({ sighting }) => msgIdOf(sighting.identity));
+    const advice = [...ids, 'Look for each on the queue and in "dlqh history". If it is not there, add --force.'];
+    if (chosen.length === 0) throw new CommandError(Exit.no, problem, advice);
+    err.line([problem, ...advice].join('\n  '));
+  }
+  return { chosen, withheld: doubtful.length };
+}

@@ -1,0 +1,122 @@
+import { hostname, userInfo } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import ms from 'ms';
+import { join } from 'shlex';
+import type { Audit } from '../engine/audit.js';
+import type { Ledger } from '../engine/ledger.js';
+import { MemoryLedger } from '../engine/memory-ledger.js';
+import { JournalLedger } from '../journal/ledger.js';
+import { flushErasures, prune, shorten } from '../journal/prune.js';
+import { type Retention, type Run, Scribe } from '../journal/scribe.js';
+import { type Store, openStore } from '../journal/store.js';
+import { type Place, attemptRecord } from '../report/attempts.js';
+import { jsonLine, printable } from '../report/text.js';
+import type { Values } from './command.js';
+import { UsageError } from './exit.js';
+import { duration, objectName } from './flag-values.js';
+import { journalFile, sandboxKey } from './journal-file.js';
+import type { journalFlags } from './journal-flags.js';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const DEFAULT_RETENTION: Retention = { copiesMs: 7 * DAY_MS, historyMs: 90 * DAY_MS };
+const PRUNE_EVERY_MS = 60_000;
+const MAX_NOTE_LENGTH = 1000;
+
+type Arguments = Values<typeof journalFlags> & { readonly sandbox?: string | undefined };
+
+export interface LedgerOptions {
+  readonly stop?: AbortSignal;
+  readonly resetCounts?: boolean | undefined;
+  /** The times that were asked for hold for all that the journal has of this queue, not just for new records. */
+  readonly setsPolicy?: boolean;
+}
+
+/** How a command that changes a queue keeps its record: the journal, and the audit queue. */
+export class Recording {
+  /** Undefined under --no-journal. */
+  readonly file: string | undefined;
+  readonly retention: Retention;
+  readonly #asked: Partial<Retention>;
+  readonly #run: Run;
+
+  /** It checks the flags, and opens nothing yet. */
+  constructor(
+    private readonly args: Arguments,
+    env: NodeJS.ProcessEnv,
+    tableHash?: string,
+  ) {
+    const { note, 'keep-discarded': copies, 'keep-history': history, 'audit-queue': auditQueue } = args;
+    const clash =
+      args['no-journal'] && (['journal', 'keep-discarded', 'keep-history'] as const).find((flag) => flag in args);
+    if (clash) throw new UsageError(`--no-journal does not go with --${clash}.`);
+    if (note !== undefined && note.length > MAX_NOTE_LENGTH)
+      throw new UsageError(`--note takes up to ${MAX_NOTE_LENGTH} characters.`);
+    if (auditQueue !== undefined) objectName('--audit-queue', auditQueue);
+    this.file = args['no-journal'] ? undefined : journalFile(args, env);
+    this.#asked = {
+      ...(copies !== undefined && { copiesMs: duration('--keep-discarded', copies) }),
+      ...(history !== undefined && { historyMs: duration('--keep-history', history) }),
+    };
+    this.retention = { ...DEFAULT_RETENTION, ...this.#asked };
+    this.#run = { startedAt: Date.now(), user: userName(), host: hostname(), command: commandLine(), tableHash, note };
+  }
+
+  /** Bodies can be confidential, and their loss final, so a command that can discard says which it will be. */
+  get discardNotice(): string {
+    const { copiesMs } = this.retention;
+    if (this.file === undefined || copiesMs === 0) return 'No copy of a discarded message is kept.';
+    return printable(
+      `Discarded messages, bodies and all, are kept for ${ms(copiesMs, { long: true })} in ${this.file}`,
+    );
+  }
+
+  audit(place: Place): Audit | undefined {
+    const queue = this.args['audit-queue'];
+    const { user, host, note = null } = this.#run;
+    if (queue === undefined) return undefined;
+    return { queue, describe: (attempt) => jsonLine({ ...attemptRecord(attempt, place), user, host, note }) };
+  }
+
+  async withLedger<T>(place: Place, options: LedgerOptions, work: (ledger: Ledger) => Promise<T>): Promise<T> {
+    if (this.file === undefined) return work(new MemoryLedger());
+    return this.withScribe(this.file, async (scribe, sandbox) => {
+      const ledger = new JournalLedger(scribe, { queueManager: place.queueManager, queue: place.queue, sandbox });
+      if (options.resetCounts) ledger.resetCounts();
+      if (options.setsPolicy) shorten(scribe.store, ledger.queueId, this.#asked);
+      await pruneAll(scribe.store, options.stop);
+      return work(ledger);
+    });
+  }
+
+  async withScribe<T>(file: string, work: (scribe: Scribe, sandbox: string) => Promise<T>): Promise<T> {
+    const store = openStore(file);
+    // If the journal has failed, the next thing to be recorded says so.
+    const timer = setInterval(() => void pruneAll(store).catch(() => undefined), PRUNE_EVERY_MS).unref();
+    try {
+      const result = await work(new Scribe(store, this.#run, this.retention), sandboxKey(this.args.sandbox, file));
+      flushErasures(store);
+      return result;
+    } finally {
+      clearInterval(timer);
+      store.close();
+    }
+  }
+}
+
+export async function pruneAll(store: Store, stop?: AbortSignal): Promise<void> {
+  const pruning = prune(store, Date.now());
+  while (!stop?.aborted && !pruning.next().done) await setImmediate();
+}
+
+/** A container can run as a user id that has no name. */
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid ${String(process.getuid?.())}`;
+  }
+}
+
+/** No flag takes a password, but the URL of a CCDT can hold one. */
+const commandLine = (): string =>
+  join(['dlqh', ...process.argv.slice(2).map((word) => word.replace(/:\/\/[^/]*@/, '://'))]);

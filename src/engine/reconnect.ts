@@ -1,0 +1,68 @@
+import { MQ } from '../message/symbols.js';
+import type { Connect, Connection } from '../mq/connection.js';
+import { MqError, failedWith, isConnectionLost } from '../mq/errors.js';
+import { AuditError } from './audit.js';
+import type { Clock } from './clock.js';
+import type { Observer } from './events.js';
+
+const FIRST_DELAY_MS = 500;
+const MAX_DELAY_MS = 15_000;
+
+export interface ReconnectOptions {
+  readonly connect: Connect;
+  readonly clock: Clock;
+  readonly observer: Observer;
+  readonly stop: AbortSignal;
+  /** From 0 to 1. It keeps the handlers that one outage hit from coming back all at once. */
+  readonly random: () => number;
+}
+
+/**
+ * Does the work on `first`, and again on a new connection each time that one is lost. Each connection is ended before
+ * the wait, so that a queue manager can shut down. Undefined if it is stopped during an outage.
+ */
+export async function withReconnection<T>(
+  first: Connection,
+  work: (connection: Connection) => Promise<T>,
+  { connect, clock, observer, stop, random }: ReconnectOptions,
+): Promise<T | undefined> {
+  let connection: Connection | undefined = first;
+  for (let ceilingMs = FIRST_DELAY_MS; ; ceilingMs = Math.min(2 * ceilingMs, MAX_DELAY_MS)) {
+    let workBeganAt = Infinity;
+    let error: Error;
+    try {
+      if (!connection) {
+        connection = await connect();
+        requireSameQueueManager(first, connection);
+        observer.report({ type: 'reconnected' });
+      }
+      workBeganAt = clock.now();
+      return await work(connection);
+    } catch (thrown) {
+      if (!mayPass(thrown)) throw thrown;
+      error = thrown;
+    } finally {
+      await connection?.disconnect();
+      connection = undefined;
+    }
+    if (clock.now() - workBeganAt > MAX_DELAY_MS) ceilingMs = FIRST_DELAY_MS;
+    const retryInMs = Math.round((ceilingMs * (1 + random())) / 2);
+    observer.report({ type: 'interrupted', error, retryInMs });
+    await observer.ready();
+    await clock.sleep(retryInMs, stop);
+    if (stop.aborted) return undefined;
+  }
+}
+
+function mayPass(error: unknown): error is Error {
+  if (error instanceof AuditError) return error.mayPass;
+  if (!(error instanceof MqError)) return false;
+  // Trying a refused password again locks the account.
+  if (error.call === 'MQCONNX') return !failedWith(error, MQ.MQRC_NOT_AUTHORIZED, MQ.MQRC_SECURITY_ERROR);
+  return error.call === 'MQCMIT' || isConnectionLost(error) || failedWith(error, MQ.MQRC_OBJECT_CHANGED);
+}
+
+/** A list of addresses or a CCDT group can lead elsewhere, and the counts and the record belong to one queue manager. */
+function requireSameQueueManager({ queueManager: expected }: Connection, { queueManager: reached }: Connection): void {
+  if (expected && reached && expected !== reached) throw new MqError('MQCONNX', expected, MQ.MQRC_Q_MGR_NAME_ERROR);
+}

@@ -1,0 +1,132 @@
+import { type Tally, UNTRIED } from '../engine/attempts.js';
+import type { Fingerprint, Identity } from '../engine/identity.js';
+import type { CommitOutcome, Intent, Ledger, Note, Remembered } from '../engine/ledger.js';
+import { Copies } from './copies.js';
+import { type QueueKey, type Scribe, blobOf, uniqueId } from './scribe.js';
+import { Stays } from './stays.js';
+import type { Store } from './store.js';
+
+/** The Ledger of one queue, in the journal. Other processes may be writing to the same rows. */
+export class JournalLedger implements Ledger {
+  readonly queueId: number;
+  readonly #store: Store;
+  readonly #stays: Stays;
+
+  constructor(
+    private readonly scribe: Scribe,
+    queue: QueueKey,
+    private readonly copies = new Copies(scribe.store),
+  ) {
+    this.#store = scribe.store;
+    this.queueId = scribe.queueId(queue);
+    this.#stays = new Stays(scribe, this.queueId);
+  }
+
+  recall(fingerprint: Fingerprint, now: number): readonly Remembered[] {
+    return this.#store.read(() => this.#stays.recall(fingerprint, now));
+  }
+
+  note(notes: readonly Note[]): void {
+    for (const { tally } of notes) this.#learnRules(tally);
+    this.#store.write(() => {
+      for (const note of notes) {
+        const id = this.#stays.stay(note);
+        if (id !== undefined && note.failure) this.scribe.failed(id, note.failure);
+      }
+      if (notes.some(({ failure }) => failure)) this.scribe.sign();
+    });
+  }
+
+  prepare(intents: readonly Intent[], at: number): (outcome: CommitOutcome) => void {
+    const batch = uniqueId();
+    const { copiesMs } = this.scribe.retention;
+    for (const { step, tally } of intents) {
+      this.#learnRules(tally);
+      if (step.ruling) this.scribe.ruleId(step.ruling.rule.key);
+    }
+    const taken = this.#store.writeSynced(() => {
+      this.scribe.sign();
+      return intents.map(({ step, isRemote, copy, tally }) => {
+        const { id, earlierBatch } = this.#stays.take(step.sighting, batch, at);
+        // To have got the message under the same token is to have seen it again.
+        if (earlierBatch !== undefined) {
+          this.#disprove(earlierBatch, at);
+          this.copies.erase(id);
+        }
+        this.scribe.intend(id, step, isRemote, batch, at);
+        if (copy && copiesMs > 0) this.copies.keep(id, copy, at, copiesMs);
+        return step.delivery
+          ? ({ id, state: 'moved', tally } as const)
+          : ({ id, state: 'discarded', tally: UNTRIED } as const);
+      });
+    });
+    return (outcome) =>
+      this.#store.write(() => {
+        if (outcome.kind === 'in-doubt') return this.scribe.unanswered(batch, outcome.reason);
+        if (outcome.kind === 'backed-out') {
+          this.#release(batch, at);
+          return this.scribe.backedOut(batch);
+        }
+        for (const { id, state, tally } of taken) this.#stays.departed(id, state, tally);
+        this.scribe.committed(batch);
+        this.copies.trim();
+      });
+  }
+
+  noteMissing(isMissing: (identity: Identity) => boolean, pass: { beganAt: number; endedAt: number }): void {
+    const missing: number[] = [];
+    this.#store.read(() => {
+      for (const { id, identity } of this.#stays.present(pass.beganAt)) {
+        if (isMissing(identity.toString('latin1'))) missing.push(id);
+      }
+    });
+    if (missing.length > 0) this.#store.write(() => missing.forEach((id) => this.#stays.missed(id, pass)));
+  }
+
+  doubts(): ReadonlyMap<Identity, (at: number) => void> {
+    const rows = this.#store.read(() =>
+      this.#store
+        .sql<{ identity: Buffer; batch: number }>(
+          `SELECT identity, attempts.batch FROM attempts INDEXED BY attempts_in_doubt JOIN messages ON messages.id = message_id
+           WHERE outcome = 'in-doubt' AND messages.batch = attempts.batch AND queue_id = ?`,
+        )
+        .all(this.queueId),
+    );
+    const disprover = (batch: number) => (at: number) => this.#store.write(() => this.#disprove(batch, at));
+    return new Map(rows.map(({ identity, batch }) => [identity.toString('latin1'), disprover(batch)]));
+  }
+
+  wasRestored(fingerprint: Fingerprint): boolean {
+    const query = 'SELECT 1 FROM restorations WHERE fingerprint = ? AND queue_id = ?';
+    return this.#store.read(() => this.#store.sql<unknown>(query).get(blobOf(fingerprint), this.queueId) !== undefined);
+  }
+
+  resetCounts(): void {
+    this.#store.write(() => this.#stays.resetCounts());
+  }
+
+  /** A unit of work commits whole or not at all, so one message that is still there speaks for its batch. */
+  #disprove(batch: number, at: number): void {
+    this.#release(batch, at);
+    this.#store
+      .sql(`UPDATE attempts SET outcome = 'failed', last_at = ? WHERE batch = ? AND outcome = 'in-doubt'`)
+      .run(at, batch);
+  }
+
+  /** The batch's messages are back on the queue, but for those that another batch has taken since. */
+  #release(batch: number, at: number): void {
+    const held = this.#store.sql<{ id: number }>(
+      `SELECT messages.id FROM attempts JOIN messages ON messages.id = message_id
+       WHERE attempts.batch = ? AND outcome = 'in-doubt' AND messages.batch = attempts.batch`,
+    );
+    for (const { id } of held.all(batch)) {
+      this.#stays.setState(id, 'present', at);
+      // To restore this copy would double the message.
+      this.copies.erase(id);
+    }
+  }
+
+  #learnRules(tally: Tally | undefined): void {
+    for (const { rule } of tally?.counts ?? []) this.scribe.ruleId(rule);
+  }
+}

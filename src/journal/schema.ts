@@ -1,0 +1,81 @@
+import type { Migrations } from '../sqlite/migrations.js';
+
+/** `DLQJ`, in the file's header. */
+export const APPLICATION_ID = 0x444c514a;
+
+/** Times are milliseconds since the epoch. */
+export const MIGRATIONS: Migrations = [
+  `PRAGMA application_id = ${APPLICATION_ID};
+
+   -- A sandbox's folder is part of the key, so that a rehearsal is never taken for the real thing. Blank if real.
+   CREATE TABLE queues (
+     id INTEGER PRIMARY KEY, qmgr TEXT NOT NULL, queue TEXT NOT NULL, sandbox TEXT NOT NULL,
+     UNIQUE (qmgr, queue, sandbox)
+   ) STRICT;
+
+   CREATE TABLE runs (
+     id INTEGER PRIMARY KEY, started_at INTEGER NOT NULL, user TEXT NOT NULL, host TEXT NOT NULL,
+     command TEXT NOT NULL, table_hash TEXT, note TEXT
+   ) STRICT;
+
+   CREATE TABLE rules (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE) STRICT;
+
+   -- One stay of one message on a queue. The identity is MsgId (24 bytes), CorrelId (24), PutDate and PutTime (16),
+   -- the length without MQDLHs (4) and the MsgToken (16).
+   CREATE TABLE messages (
+     id INTEGER PRIMARY KEY, queue_id INTEGER NOT NULL, identity BLOB NOT NULL,
+     length INTEGER NOT NULL, persistent INTEGER NOT NULL,
+     reason INTEGER, dest_q TEXT, dest_qmgr TEXT, dead_lettered_at INTEGER, first_seen_at INTEGER NOT NULL,
+     -- present, missing (a pass did not find it), in-doubt, moved or discarded; since when; and who said so.
+     state TEXT NOT NULL, state_at INTEGER NOT NULL, run_id INTEGER NOT NULL,
+     -- Why it rests, while it does. The batch that holds it, while it is in doubt.
+     rest TEXT, batch INTEGER,
+     -- JSON: [[rule id, failed, delivered], …].
+     counts TEXT, last_attempt_at INTEGER, put_failed INTEGER NOT NULL DEFAULT 0, refused_by TEXT,
+     -- A later stay has taken over its counts.
+     has_heir INTEGER NOT NULL DEFAULT 0,
+     -- When its history ends. Null while it is present.
+     expires_at INTEGER
+   ) STRICT;
+   CREATE UNIQUE INDEX messages_by_identity ON messages (identity, queue_id);
+   CREATE INDEX messages_by_correl_id ON messages (substr(identity, 25, 24))
+     WHERE substr(identity, 25, 24) != zeroblob(24);
+   CREATE INDEX messages_by_expiry ON messages (expires_at);
+
+   -- Like failures of one message share a row: "at" is the first of them, and "last_at" and "run_id" the latest.
+   CREATE TABLE attempts (
+     id INTEGER PRIMARY KEY, message_id INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+     run_id INTEGER NOT NULL, at INTEGER NOT NULL, last_at INTEGER NOT NULL, times INTEGER NOT NULL DEFAULT 1,
+     rule_id INTEGER, rule_line INTEGER, action TEXT NOT NULL,
+     target_queue TEXT, target_qmgr TEXT, keeps_header INTEGER, remote INTEGER NOT NULL,
+     -- moved, discarded, failed or in-doubt. A failure with a batch is a doubt that was settled at "last_at".
+     outcome TEXT NOT NULL, mq_reason INTEGER, batch INTEGER
+   ) STRICT;
+   CREATE INDEX attempts_by_message ON attempts (message_id);
+   CREATE INDEX attempts_by_run ON attempts (run_id);
+   CREATE INDEX attempts_in_doubt ON attempts (batch) WHERE outcome = 'in-doubt';
+
+   -- The claim is the batch of a restore that is under way or in doubt.
+   CREATE TABLE copies (
+     message_id INTEGER PRIMARY KEY REFERENCES messages, at INTEGER NOT NULL, expires_at INTEGER NOT NULL,
+     persistent INTEGER NOT NULL, size INTEGER NOT NULL, claim INTEGER
+   ) STRICT;
+   CREATE INDEX copies_by_expiry ON copies (expires_at);
+   CREATE INDEX copies_by_worth ON copies (persistent, at);
+   -- Apart from copies, because SQLite rewrites a whole row to change a column.
+   CREATE TABLE bodies (
+     message_id INTEGER PRIMARY KEY REFERENCES copies ON DELETE CASCADE, descriptor BLOB NOT NULL, data BLOB NOT NULL
+   ) STRICT;
+   -- "erased" counts deletions whose bytes may still be in the write-ahead log.
+   CREATE TABLE copy_totals (size INTEGER NOT NULL, erased INTEGER NOT NULL) STRICT;
+   INSERT INTO copy_totals VALUES (0, 0);
+   CREATE TRIGGER copy_added AFTER INSERT ON copies BEGIN UPDATE copy_totals SET size = size + new.size; END;
+   CREATE TRIGGER copy_erased AFTER DELETE ON copies
+     BEGIN UPDATE copy_totals SET size = size - old.size, erased = erased + 1; END;
+
+   -- Fingerprints (an identity without its token) that no rule may discard again.
+   CREATE TABLE restorations (
+     fingerprint BLOB NOT NULL, queue_id INTEGER NOT NULL, expires_at INTEGER NOT NULL,
+     PRIMARY KEY (fingerprint, queue_id)
+   ) STRICT, WITHOUT ROWID;`,
+];

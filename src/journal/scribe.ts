@@ -1,0 +1,136 @@
+import { randomInt } from 'node:crypto';
+import type { Identity } from '../engine/identity.js';
+import type { Attempt, Step } from '../engine/step.js';
+import type { Store } from './store.js';
+
+/** A queue, as the journal knows it. */
+export interface QueueKey {
+  readonly queueManager: string;
+  readonly queue: string;
+  /** The sandbox's folder. Blank for a real queue manager. */
+  readonly sandbox: string;
+}
+
+/** Who did it, and how. */
+export interface Run {
+  readonly startedAt: number;
+  readonly user: string;
+  readonly host: string;
+  readonly command: string;
+  readonly tableHash: string | undefined;
+  readonly note: string | undefined;
+}
+
+export interface Retention {
+  /** 0 keeps no copies. */
+  readonly copiesMs: number;
+  readonly historyMs: number;
+}
+
+export const blobOf = (identity: Identity): Buffer => Buffer.from(identity, 'latin1');
+
+/** Processes that share a journal choose these without asking each other. */
+export const uniqueId = (): number => randomInt(1, 2 ** 48);
+
+/** Writes the rows that say who attempted what. Call its methods inside a transaction, unless they say otherwise. */
+export class Scribe {
+  readonly runId = uniqueId();
+  readonly #ruleIds = new Map<string, number>();
+  readonly #ruleKeys = new Map<number, string>();
+
+  constructor(
+    readonly store: Store,
+    private readonly run: Run,
+    readonly retention: Retention,
+  ) {}
+
+  /** Outside a transaction. */
+  queueId({ queueManager, queue, sandbox }: QueueKey): number {
+    return this.#intern('queues', ['qmgr', 'queue', 'sandbox'], [queueManager, queue, sandbox]);
+  }
+
+  /** Outside a transaction, the first time for each rule: a rollback would take away an id that is kept here. */
+  ruleId(key: string): number {
+    let id = this.#ruleIds.get(key);
+    if (id === undefined) this.#ruleIds.set(key, (id = this.#intern('rules', ['key'], [key])));
+    return id;
+  }
+
+  ruleKey(id: number): string {
+    let key = this.#ruleKeys.get(id);
+    if (key === undefined) {
+      key = this.store.sql<{ key: string }>('SELECT key FROM rules WHERE id = ?').get(id)?.key ?? '';
+      this.#ruleKeys.set(id, key);
+    }
+    return key;
+  }
+
+  /** A run has a row only while something refers to it, so a handler started every minute leaves no trail of them. */
+  sign(): void {
+    const { startedAt, user, host, command, tableHash, note } = this.run;
+    this.store
+      .sql('INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)')
+      .run(this.runId, startedAt, user, host, command, tableHash ?? null, note ?? null);
+  }
+
+  /** An attempt is in doubt until its batch is settled. */
+  intend(messageId: number, step: Step, isRemote: boolean, batch: number, at: number): void {
+    this.#insert(messageId, { step, at, isRemote, outcome: 'in-doubt', mqReason: undefined }, batch);
+  }
+
+  committed(batch: number): void {
+    this.store
+      .sql(
+        `UPDATE attempts SET outcome = iif(target_queue IS NULL, 'discarded', 'moved'), batch = NULL
+         WHERE batch = ? AND outcome = 'in-doubt'`,
+      )
+      .run(batch);
+  }
+
+  unanswered(batch: number, reason: number): void {
+    this.store.sql(`UPDATE attempts SET mq_reason = ? WHERE batch = ? AND outcome = 'in-doubt'`).run(reason, batch);
+  }
+
+  /** A unit of work that MQ backs out was no attempt. */
+  backedOut(batch: number): void {
+    this.store.sql(`DELETE FROM attempts WHERE batch = ? AND outcome = 'in-doubt'`).run(batch);
+  }
+
+  failed(messageId: number, attempt: Attempt): void {
+    const { action, delivery, ruling } = attempt.step;
+    const { changes } = this.store
+      .sql(
+        `UPDATE attempts SET times = times + 1, last_at = ?, run_id = ?, rule_line = ?
+         WHERE message_id = ? AND outcome = 'failed' AND batch IS NULL
+           AND (rule_id, action, target_queue, target_qmgr, mq_reason) IS (?, ?, ?, ?, ?)`,
+      )
+      .run(
+        ...[attempt.at, this.runId, ruling?.rule.line, messageId],
+        ...[ruling && this.ruleId(ruling.rule.key), action, delivery?.target.queue, delivery?.target.queueManager],
+        attempt.mqReason,
+      );
+    if (changes === 0) this.#insert(messageId, attempt, undefined);
+  }
+
+  #insert(messageId: number, { step, at, isRemote, outcome, mqReason }: Attempt, batch: number | undefined): void {
+    const { action, delivery, ruling } = step;
+    this.store
+      .sql(
+        `INSERT INTO attempts (message_id, run_id, at, last_at, rule_id, rule_line, action,
+           target_queue, target_qmgr, keeps_header, remote, outcome, mq_reason, batch)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      )
+      .run(
+        ...[messageId, this.runId, at, at, ruling && this.ruleId(ruling.rule.key), ruling?.rule.line, action],
+        ...[delivery?.target.queue, delivery?.target.queueManager, delivery && Number(delivery.keepHeader)],
+        ...[Number(isRemote), outcome, mqReason, batch],
+      );
+  }
+
+  #intern(table: string, columns: readonly string[], values: readonly string[]): number {
+    const [names, marks] = [columns.join(', '), columns.map(() => '?').join(', ')];
+    // The update changes nothing, but makes a row that is there already return its id.
+    const upsert = `INSERT INTO ${table} (${names}) VALUES (${marks}) ON CONFLICT DO UPDATE SET id = id RETURNING id`;
+    return this.store.write(() => this.store.sql<{ id: number }>(upsert).get(...values)?.id ?? 0);
+  }
+}

@@ -1,0 +1,193 @@
+import { type Tally, UNTRIED } from '../engine/attempts.js';
+import type { Fingerprint, Identity, Sighting } from '../engine/identity.js';
+import { DEPARTED_MEMORY_MS, type Note, type Remembered } from '../engine/ledger.js';
+import { type Scribe, blobOf } from './scribe.js';
+import type { Store } from './store.js';
+
+export type State = 'present' | 'missing' | 'in-doubt' | 'moved' | 'discarded';
+
+interface TallyColumns {
+  readonly counts: string | null;
+  readonly last_attempt_at: number | null;
+  readonly put_failed: number;
+  readonly refused_by: string | null;
+}
+
+interface Row extends TallyColumns {
+  readonly id: number;
+  readonly identity: Buffer;
+  readonly state: State;
+  readonly state_at: number;
+  readonly run_id: number;
+  readonly rest: string | null;
+  readonly batch: number | null;
+  readonly dead_lettered_at: number | null;
+}
+
+const ROW = `id, identity, state, state_at, run_id, rest, batch, dead_lettered_at,
+  counts, last_attempt_at, put_failed, refused_by`;
+const TALLY = '(counts, last_attempt_at, put_failed, refused_by)';
+
+/** Longer than any identity, so that it sorts after every ending. */
+const PAST_ALL_ENDINGS = '\xff'.repeat(100);
+
+/** The identities that start with this MsgId or fingerprint lie between these two. */
+export const rangeOf = (start: string): [Buffer, Buffer] => [blobOf(start), blobOf(start + PAST_ALL_ENDINGS)];
+
+/** The rows for the stays of messages on one queue, with their counts. Call the methods that write in a transaction. */
+export class Stays {
+  readonly #store: Store;
+
+  constructor(
+    private readonly scribe: Scribe,
+    private readonly queueId: number,
+  ) {
+    this.#store = scribe.store;
+  }
+
+  recall(fingerprint: Fingerprint, now: number): Remembered[] {
+    const rows = this.#store
+      .sql<Row>(
+        `SELECT ${ROW} FROM messages INDEXED BY messages_by_identity
+         WHERE identity > ? AND identity < ? AND queue_id = ? AND NOT has_heir AND state != 'discarded'
+           AND (state = 'present' OR state_at >= ?)`,
+      )
+      .all(...rangeOf(fingerprint), this.queueId, now - DEPARTED_MEMORY_MS);
+    return rows
+      .sort((a, b) => a.id - b.id)
+      .map((row) => ({
+        identity: row.identity.toString('latin1'),
+        tally: this.#tallyOf(row),
+        deadLetteredAt: row.dead_lettered_at ?? undefined,
+        movedAt: row.state === 'moved' ? row.state_at : undefined,
+        restedBefore: row.rest !== null && row.run_id !== this.scribe.runId,
+      }));
+  }
+
+  /**
+   * Records that a message stays, and returns its row's id. Undefined if it has been taken since it was browsed, by
+   * a handler that shares the journal: then the note is out of date.
+   */
+  stay({ sighting, at, tally, rest, inherits }: Note): number | undefined {
+    if (inherits !== undefined) this.#succeed(inherits, sighting, at);
+    const row = this.#find(sighting.identity);
+    if (row && row.state !== 'present' && row.state !== 'missing' && inherits !== sighting.identity) return undefined;
+    const id = row?.id ?? this.#insert(sighting, at, 'present', undefined);
+    if (row && row.state !== 'present') this.setState(id, 'present', at);
+    if (tally) {
+      const columns = [...this.#columnsOf(tally), rest];
+      const changed = `(counts, last_attempt_at, put_failed, refused_by, rest)`;
+      this.#store
+        .sql(
+          `UPDATE messages SET ${changed} = (?, ?, ?, ?, ?), run_id = ? WHERE id = ? AND ${changed} IS NOT (?, ?, ?, ?, ?)`,
+        )
+        .run(...columns, this.scribe.runId, id, ...columns);
+    }
+    return id;
+  }
+
+  /** Records that a batch has got a message. Returns its row's id, and any earlier batch that it was in doubt under. */
+  take(
+    sighting: Sighting,
+    batch: number,
+    at: number,
+  ): { readonly id: number; readonly earlierBatch: number | undefined } {
+    const row = this.#find(sighting.identity);
+    if (!row) return { id: this.#insert(sighting, at, 'in-doubt', batch), earlierBatch: undefined };
+    this.setState(row.id, 'in-doubt', at, batch);
+    return { id: row.id, earlierBatch: row.batch ?? undefined };
+  }
+
+  /** A tally of undefined leaves the counts as they are. */
+  departed(id: number, state: 'moved' | 'discarded', tally: Tally | undefined): void {
+    const set = 'state = ?, batch = NULL, rest = NULL';
+    if (tally)
+      this.#store
+        .sql(`UPDATE messages SET ${set}, ${TALLY} = (?, ?, ?, ?) WHERE id = ?`)
+        .run(state, ...this.#columnsOf(tally), id);
+    else this.#store.sql(`UPDATE messages SET ${set} WHERE id = ?`).run(state, id);
+  }
+
+  setState(id: number, state: State, at: number, batch?: number): void {
+    this.#store
+      .sql('UPDATE messages SET state = ?, state_at = ?, batch = ?, expires_at = ?, has_heir = 0 WHERE id = ?')
+      .run(state, at, batch, this.#expiry(state, at), id);
+  }
+
+  /** The messages that have been present since before this time. */
+  present(since: number): IterableIterator<{ readonly id: number; readonly identity: Buffer }> {
+    return this.#store
+      .sql<Row>('SELECT id, identity FROM messages WHERE expires_at IS NULL AND queue_id = ? AND state_at < ?')
+      .iterate(this.queueId, since);
+  }
+
+  /** Unless another process has had news of it since the pass began. */
+  missed(id: number, { beganAt, endedAt }: { readonly beganAt: number; readonly endedAt: number }): void {
+    this.#store
+      .sql(
+        `UPDATE messages SET state = 'missing', state_at = ?, expires_at = ? WHERE id = ? AND state = 'present' AND state_at < ?`,
+      )
+      .run(endedAt, this.#expiry('missing', endedAt), id, beganAt);
+  }
+
+  resetCounts(): void {
+    this.#store
+      .sql(`UPDATE messages SET ${TALLY} = (NULL, NULL, 0, NULL) WHERE queue_id = ? AND counts IS NOT NULL`)
+      .run(this.queueId);
+  }
+
+  /** A message that has only changed its token keeps its row. One that has come back starts another. */
+  #succeed(identity: Identity, heir: Sighting, at: number): void {
+    const row = this.#find(identity);
+    if (!row || identity === heir.identity) return;
+    const hasStayed =
+      ['present', 'missing'].includes(row.state) && row.dead_lettered_at === (heir.deadLetteredAt ?? null);
+    if (hasStayed && !this.#find(heir.identity)) {
+      this.#store.sql('UPDATE messages SET identity = ? WHERE id = ?').run(blobOf(heir.identity), row.id);
+      return;
+    }
+    if (row.state === 'present') this.setState(row.id, 'missing', at);
+    this.#store.sql(`UPDATE messages SET has_heir = 1, ${TALLY} = (NULL, NULL, 0, NULL) WHERE id = ?`).run(row.id);
+  }
+
+  #find(identity: Identity): Row | undefined {
+    return this.#store
+      .sql<Row>(`SELECT ${ROW} FROM messages WHERE identity = ? AND queue_id = ?`)
+      .get(blobOf(identity), this.queueId);
+  }
+
+  #insert(sighting: Sighting, at: number, state: State, batch: number | undefined): number {
+    const { identity, length, isPersistent, reason, destQ, destQMgr, deadLetteredAt } = sighting;
+    const { lastInsertRowid } = this.#store
+      .sql(
+        `INSERT INTO messages (queue_id, identity, length, persistent, reason, dest_q, dest_qmgr, dead_lettered_at,
+           first_seen_at, state, state_at, run_id, batch, expires_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      )
+      .run(
+        ...[this.queueId, blobOf(identity), length, Number(isPersistent), reason, destQ, destQMgr, deadLetteredAt],
+        ...[at, state, at, this.scribe.runId, batch, this.#expiry(state, at)],
+      );
+    return Number(lastInsertRowid);
+  }
+
+  #expiry(state: State, at: number): number | null {
+    return state === 'present' ? null : at + this.scribe.retention.historyMs;
+  }
+
+  #columnsOf({ counts, lastAttemptAt, putFailed, refusedBy }: Tally) {
+    const triples = counts.map(({ rule, failed, delivered }) => [this.scribe.ruleId(rule), failed, delivered]);
+    return [triples.length > 0 ? JSON.stringify(triples) : null, lastAttemptAt, Number(putFailed), refusedBy];
+  }
+
+  #tallyOf({ counts, last_attempt_at, put_failed, refused_by }: TallyColumns): Tally {
+    if (counts === null) return UNTRIED;
+    const triples = JSON.parse(counts) as [number, number, number][];
+    return {
+      counts: triples.map(([rule, failed, delivered]) => ({ rule: this.scribe.ruleKey(rule), failed, delivered })),
+      lastAttemptAt: last_attempt_at ?? undefined,
+      putFailed: put_failed === 1,
+      refusedBy: refused_by ?? undefined,
+    };
+  }
+}
