@@ -1,0 +1,40 @@
+import { UsageError } from './exit.js';
+import { duration } from './flag-values.js';
+
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?:(:\d\d)(?:[.,](\d{1,9}))?)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
+
+/** Milliseconds since the epoch. Both ends count, and undefined leaves one open. */
+export interface Period {
+  readonly since: number | undefined;
+  readonly until: number | undefined;
+}
+
+export function readPeriod(args: { readonly since?: string; readonly until?: string }, now: number): Period {
+  const since = args.since === undefined ? undefined : readTime('--since', args.since.trim(), now).first;
+  const until = args.until === undefined ? undefined : readTime('--until', args.until.trim(), now).last;
+  if (since !== undefined && until !== undefined && since > until)
+    throw new UsageError('--since is later than --until.', 'A duration counts back from now: --since 2h --until 1h.');
+  return { since, until };
+}
+
+/** The first and last millisecond of the day, minute or second that is named. */
+function readTime(flag: string, text: string, now: number): { first: number; last: number } {
+  if (/^[\d.]+ *[a-z]+$/i.test(text)) {
+    const at = now - duration(flag, text);
+    return { first: at, last: at };
+  }
+  const [, date, minute, second, fraction, zone = 'Z'] = ISO_TIME.exec(text) ?? [];
+  const clock = `${date ?? ''}T${minute ?? '00:00'}${second ?? ':00'}.${(fraction ?? '').padEnd(3, '0').slice(0, 3)}`;
+  const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}` : 'Z';
+  const first = date ? Date.parse(clock + offset) : NaN;
+  // Date.parse carries 30 February over into March.
+  if (Number.isNaN(first) || new Date(`${clock}Z`).toISOString() !== `${clock}Z`) {
+    throw new UsageError(
+      `${flag} "${text}" is not a time that dlqh can be sure of.`,
+      'Give a time ago (90m, 2h, 7d), a date (2026-03-01) or a date and time (2026-03-01T14:30).',
+      'These are in UTC, unless the time ends in an offset such as +01:00.',
+    );
+  }
+  const spanMs = fraction ? 1 : second ? 1000 : minute ? 60_000 : 86_400_000;
+  return { first, last: first + spanMs - 1 };
+}

@@ -1,0 +1,158 @@
+import type { RestCause } from '../engine/events.js';
+import type { Sighting } from '../engine/identity.js';
+import { type Attempt, type StepAction, deliveryTo } from '../engine/step.js';
+import type { QueueKey, Run } from './scribe.js';
+import type { State } from './stays.js';
+
+/** One stay of one message on a queue, as the journal has it. */
+export interface Stay extends QueueKey {
+  readonly id: number;
+  readonly sighting: Sighting;
+  readonly firstSeenAt: number;
+  readonly state: State;
+  readonly stateAt: number;
+  readonly rest: RestCause | undefined;
+  /** A later stay has taken over its counts. */
+  readonly hasHeir: boolean;
+  /** The deliveries that it counts, its forebears' included. Undefined if it has no counts. */
+  readonly deliveries: number | undefined;
+  /** Until when the whole message is kept. Undefined if it is not. */
+  readonly copyUntil: number | undefined;
+}
+
+/** An attempt, or several like failures. Its step has no ruling, because the journal keeps no tables. */
+export interface PastAttempt extends Attempt {
+  readonly ruleLine: number | undefined;
+  readonly times: number;
+  readonly lastAt: number;
+  /** It was in doubt until the message was found on the queue at this time. */
+  readonly settledAt: number | undefined;
+  /** The run that made it or, of several, the last. */
+  readonly run: (Run & { readonly id: number }) | undefined;
+}
+
+/** An attempt, or the first sight of a message that has had none. */
+export interface Entry {
+  readonly stay: Stay;
+  readonly attempt: PastAttempt | undefined;
+}
+
+/** What an Entry is read from. `:now` is the time of the search. */
+export const ENTRY_COLUMNS = `messages.id, qmgr, queue, sandbox, identity, length, messages.persistent,
+  reason, dest_q, dest_qmgr, dead_lettered_at, first_seen_at, state, state_at, rest, has_heir,
+  (SELECT sum(value ->> 2) FROM json_each(counts)) AS deliveries,
+  (SELECT expires_at FROM copies WHERE message_id = messages.id AND expires_at > :now) AS copy_until,
+  attempts.at, last_at, times, rule_line, action, target_queue, target_qmgr, keeps_header, remote, outcome, mq_reason,
+  attempts.batch, runs.id AS run_id, started_at, user, host, command, table_hash, note`;
+
+interface StayColumns {
+  readonly id: number;
+  readonly qmgr: string;
+  readonly queue: string;
+  readonly sandbox: string;
+  readonly identity: Buffer;
+  readonly length: number;
+  readonly persistent: number;
+  readonly reason: number | null;
+  readonly dest_q: string | null;
+  readonly dest_qmgr: string | null;
+  readonly dead_lettered_at: number | null;
+  readonly first_seen_at: number;
+  readonly state: State;
+  readonly state_at: number;
+  readonly rest: RestCause | null;
+  readonly has_heir: number;
+  readonly deliveries: number | null;
+  readonly copy_until: number | null;
+}
+
+/** All are null when `at` is. */
+interface AttemptColumns {
+  readonly at: number | null;
+  readonly last_at: number;
+  readonly times: number;
+  readonly rule_line: number | null;
+  readonly action: StepAction;
+  readonly target_queue: string | null;
+  readonly target_qmgr: string | null;
+  readonly keeps_header: number | null;
+  readonly remote: number;
+  readonly outcome: Attempt['outcome'];
+  readonly mq_reason: number | null;
+  readonly batch: number | null;
+}
+
+/** All are null when `run_id` is. */
+interface RunColumns {
+  readonly run_id: number | null;
+  readonly started_at: number;
+  readonly user: string;
+  readonly host: string;
+  readonly command: string;
+  readonly table_hash: string | null;
+  readonly note: string | null;
+}
+
+export type EntryRow = StayColumns & AttemptColumns & RunColumns;
+
+export function entryOf(row: EntryRow): Entry {
+  const stay = stayOf(row);
+  return { stay, attempt: attemptOf(row, stay.sighting) };
+}
+
+function stayOf(row: StayColumns): Stay {
+  return {
+    id: row.id,
+    queueManager: row.qmgr,
+    queue: row.queue,
+    sandbox: row.sandbox,
+    sighting: {
+      identity: row.identity.toString('latin1'),
+      length: row.length,
+      isPersistent: row.persistent === 1,
+      reason: row.reason ?? undefined,
+      destQ: row.dest_q ?? undefined,
+      destQMgr: row.dest_qmgr ?? undefined,
+      deadLetteredAt: row.dead_lettered_at ?? undefined,
+    },
+    firstSeenAt: row.first_seen_at,
+    state: row.state,
+    stateAt: row.state_at,
+    rest: row.state === 'present' ? (row.rest ?? undefined) : undefined,
+    hasHeir: row.has_heir === 1,
+    deliveries: row.deliveries ?? undefined,
+    copyUntil: row.copy_until ?? undefined,
+  };
+}
+
+function attemptOf(row: AttemptColumns & RunColumns, sighting: Sighting): PastAttempt | undefined {
+  if (row.at === null) return undefined;
+  const target = row.target_queue !== null && { queue: row.target_queue, queueManager: row.target_qmgr ?? '' };
+  const delivery = target ? deliveryTo(target, row.keeps_header === 1) : undefined;
+  const isSettled = row.outcome === 'failed' && row.batch !== null;
+  return {
+    step: { sighting, action: row.action, delivery, ruling: undefined },
+    at: row.at,
+    outcome: row.outcome,
+    mqReason: row.mq_reason ?? undefined,
+    isRemote: row.remote === 1,
+    ruleLine: row.rule_line ?? undefined,
+    times: row.times,
+    lastAt: isSettled ? row.at : row.last_at,
+    settledAt: isSettled ? row.last_at : undefined,
+    run: runOf(row),
+  };
+}
+
+function runOf({ run_id: id, started_at, user, host, command, table_hash, note }: RunColumns): PastAttempt['run'] {
+  if (id === null) return undefined;
+  return {
+    id,
+    startedAt: started_at,
+    user,
+    host,
+    command,
+    tableHash: table_hash ?? undefined,
+    note: note ?? undefined,
+  };
+}

@@ -1,0 +1,136 @@
+import { FINGERPRINT_LENGTH } from '../engine/identity.js';
+import type { Attempt } from '../engine/step.js';
+import { ENTRY_COLUMNS, type Entry, type EntryRow, entryOf } from './history-rows.js';
+import { type Story, storiesOf } from './history-stories.js';
+import type { QueueKey } from './scribe.js';
+import { rangeOf } from './stays.js';
+import type { Store } from './store.js';
+
+/** All that is given must hold. */
+export interface Search {
+  readonly now: number;
+  /** Blank for real queue managers. A search never mixes the two. */
+  readonly sandbox: string;
+  readonly queueManager?: string | undefined;
+  readonly queue?: string | undefined;
+  readonly msgId?: Buffer | undefined;
+  readonly correlId?: Buffer | undefined;
+  readonly destQ?: ((name: string) => boolean) | undefined;
+  /** Both ends count. */
+  readonly since?: number | undefined;
+  readonly until?: number | undefined;
+  readonly outcome?: Attempt['outcome'] | undefined;
+}
+
+const PAGE_ROWS = 500;
+
+/** A row waits for the next writer to erase it, but is gone for a reader as soon as it expires. */
+const IS_KEPT = `(messages.expires_at IS NULL OR messages.expires_at > :now
+  OR EXISTS (SELECT 1 FROM copies WHERE message_id = messages.id AND expires_at > :now))`;
+
+const FIRST_TIME = 'coalesce(attempts.at, first_seen_at)';
+const LAST_TIME = 'coalesce(iif(attempts.batch IS NULL, last_at, attempts.at), first_seen_at)';
+const FINGERPRINT = `substr(identity, 1, ${FINGERPRINT_LENGTH})`;
+
+// CROSS JOIN keeps SQLite from starting with the small table, and scanning the large one for each of its rows.
+const JOINS = `CROSS JOIN queues ON queues.id = queue_id LEFT JOIN attempts ON attempts.message_id = messages.id`;
+const RUNS = 'LEFT JOIN runs ON runs.id = attempts.run_id';
+
+const CONDITIONS: readonly (readonly [keyof Search, string])[] = [
+  ['sandbox', 'sandbox = :sandbox'],
+  ['queueManager', 'qmgr = :queueManager'],
+  ['queue', 'queue = :queue'],
+  ['msgId', 'identity > :low AND identity < :high'],
+  // SQLite uses a partial index only for a query that repeats its condition.
+  ['correlId', 'substr(identity, 25, 24) = :correlId AND substr(identity, 25, 24) != zeroblob(24)'],
+  ['destQ', 'is_wanted(dest_q)'],
+  ['since', `${LAST_TIME} >= :since`],
+  ['until', `${FIRST_TIME} <= :until`],
+  ['outcome', 'outcome = :outcome'],
+];
+
+/**
+ * One search of a journal, to be read once. It sorts the keys of what matches into a temporary table, and reads the
+ * records a page at a time. So memory stays flat, and no transaction stays open while a slow reader holds it up: that
+ * would keep erased bodies in the handlers' write-ahead log, and make the log grow.
+ */
+export class History {
+  readonly #matches: string;
+  readonly #values: Record<string, unknown>;
+
+  constructor(
+    private readonly store: Store,
+    search: Search,
+  ) {
+    const conditions = CONDITIONS.filter(([key]) => search[key] !== undefined).map(([, condition]) => condition);
+    this.#matches = [IS_KEPT, ...conditions].join(' AND ');
+    const [low, high] = rangeOf(search.msgId?.toString('latin1') ?? '');
+    this.#values = { ...search, low, high };
+    store.database.function('is_wanted', (name: string | null) => Number(name !== null && search.destQ?.(name)));
+  }
+
+  /** Oldest first. */
+  *entries(limit = Infinity): Generator<Entry> {
+    const found = this.#gather(
+      `SELECT messages.id AS stay, attempts.id AS attempt FROM messages ${JOINS} WHERE ${this.#matches}
+       ORDER BY ${FIRST_TIME}, attempts.id, messages.id LIMIT ${Number.isFinite(limit) ? limit : -1}`,
+    );
+    // The conditions are put again, because a row can be erased meanwhile and its id given to another.
+    const page = `SELECT ${ENTRY_COLUMNS} FROM found CROSS JOIN messages ON messages.id = found.stay
+      CROSS JOIN queues ON queues.id = queue_id
+      LEFT JOIN attempts ON attempts.id = found.attempt AND attempts.message_id = messages.id ${RUNS}
+      WHERE found.rowid BETWEEN :first AND :last AND attempts.id IS found.attempt AND ${this.#matches}
+      ORDER BY found.rowid`;
+    for (let first = 1; first <= found; first += PAGE_ROWS) {
+      yield* this.#all<EntryRow>(page, { first, last: first + PAGE_ROWS - 1 }).map(entryOf);
+    }
+  }
+
+  /** The whole story of each message of which any entry matches. It holds one set of twins at a time. */
+  *stories(): Generator<Story> {
+    const found = this.#gather(
+      `SELECT ${FINGERPRINT} AS fingerprint FROM messages ${JOINS} WHERE ${this.#matches}
+       GROUP BY fingerprint ORDER BY min(first_seen_at), min(messages.id)`,
+    );
+    const family = `SELECT ${ENTRY_COLUMNS}, ${this.#matches} AS matches FROM messages ${JOINS} ${RUNS}
+      WHERE identity > :from AND identity < :to AND sandbox = :sandbox AND ${IS_KEPT}
+      ORDER BY messages.id, attempts.at, attempts.id`;
+    for (let row = 1; row <= found; row++) {
+      const [key] = this.#all<{ fingerprint: Buffer }>('SELECT fingerprint FROM found WHERE rowid = :row', { row });
+      if (!key) return;
+      const [from, to] = rangeOf(key.fingerprint.toString('latin1'));
+      const rows = this.#all<EntryRow & { matches: number | null }>(family, { from, to });
+      const matching = new Set(rows.filter(({ matches }) => matches).map(({ id }) => id));
+      yield* storiesOf(rows.map(entryOf)).filter(({ chapters }) => chapters.some(({ stay }) => matching.has(stay.id)));
+    }
+  }
+
+  /** Returns how many rows the table `found` now has. */
+  #gather(query: string): number {
+    this.store.read(() => {
+      this.store.database.exec('DROP TABLE IF EXISTS temp.found');
+      this.store.sql(`CREATE TEMP TABLE found AS ${query}`).run(this.#values);
+    });
+    return this.#all<{ rows: number | null }>('SELECT max(rowid) AS rows FROM found', {})[0]?.rows ?? 0;
+  }
+
+  #all<Row>(query: string, values: Record<string, unknown>): Row[] {
+    return this.store.read(() => this.store.sql<Row>(query).all({ ...this.#values, ...values }));
+  }
+}
+
+/** What a journal could have told of. */
+export interface Coverage {
+  readonly queues: readonly QueueKey[];
+  /** The time of its oldest record, if it has any. */
+  readonly since: number | undefined;
+}
+
+export function coverageOf(store: Store, now: number): Coverage {
+  return store.read(() => ({
+    queues: store.sql<QueueKey>('SELECT qmgr AS queueManager, queue, sandbox FROM queues ORDER BY qmgr, queue').all(),
+    since: store
+      .sql<{ at: number }>(`SELECT first_seen_at AS at FROM messages WHERE ${IS_KEPT} ORDER BY id LIMIT 1`)
+      .get({ now })?.at,
+  }));
+}

@@ -1,0 +1,80 @@
+import { correlIdOf, msgIdOf } from '../engine/identity.js';
+import type { Entry, PastAttempt, Stay } from '../journal/history-rows.js';
+import { REST_TEXT, attemptLine, attemptRecord } from './attempts.js';
+import { causeText, targetText } from './names.js';
+import { type Palette, count, jsonLine } from './text.js';
+
+/** `2026-01-15 09:30:00`, in UTC, as --since and --until read it. */
+export const timeText = (at: number): string => new Date(at).toISOString().slice(0, 19).replace('T', ' ');
+
+const iso = (at: number | undefined) => (at === undefined ? null : new Date(at).toISOString());
+
+/** `MY.DLQ at QMA`. A line that is cut from its heading still says whether it was real. */
+export const queueText = (queue: Pick<Stay, 'queue' | 'queueManager' | 'sandbox'>): string =>
+  targetText(queue) + (queue.sandbox ? ' (sandbox)' : '');
+
+/** `the move to APP.IN`, `the discard` or `the restore`. */
+export function deedText({ step: { action, delivery } }: PastAttempt, { queueManager }: Stay): string {
+  if (!delivery) return 'the discard';
+  return action === 'RESTORE' ? 'the restore' : `the move to ${targetText(delivery.target, queueManager)}`;
+}
+
+export function entryLine({ stay, attempt }: Entry, palette: Palette): string {
+  const start = `${timeText(attempt?.at ?? stay.firstSeenAt)}Z ${queueText(stay)}`;
+  const message = `${palette.dim(msgIdOf(stay.sighting.identity))} ${causeText(stay.sighting)}`;
+  if (!attempt) return `${start} ${message}: ${unattemptedText(stay)}`;
+  const { ruleLine, times, lastAt, settledAt } = attempt;
+  const what =
+    settledAt === undefined
+      ? attemptLine(attempt, stay, palette)
+      : `${message}: ${deedText(attempt, stay)} was in doubt, and did not happen`;
+  const rule = ruleLine === undefined ? '' : `; line ${ruleLine}`;
+  return `${start} ${what}${rule}${times > 1 ? `; ${count(times)} times, until ${timeText(lastAt)}Z` : ''}`;
+}
+
+function unattemptedText({ state, stateAt, rest }: Stay): string {
+  if (state === 'missing') return `no attempt; not found on the queue at ${timeText(stateAt)}Z`;
+  return rest ? `rests: ${REST_TEXT[rest]}` : 'waits for its first attempt';
+}
+
+export function entryJson({ stay, attempt }: Entry): string {
+  return jsonLine({
+    ...(attempt ? pastAttemptRecord(attempt, stay) : seenRecord(stay)),
+    sandbox: stay.sandbox !== '',
+    stay: stay.id,
+    deadLetterTime: iso(stay.sighting.deadLetteredAt),
+    state: stay.state,
+    stateTime: iso(stay.stateAt),
+    rest: stay.rest ?? null,
+    copyUntil: iso(stay.copyUntil),
+  });
+}
+
+function pastAttemptRecord(attempt: PastAttempt, stay: Stay) {
+  const { ruleLine = null, times, lastAt, settledAt, run } = attempt;
+  return {
+    ...attemptRecord(attempt, stay),
+    ruleLine,
+    times,
+    lastTime: iso(lastAt),
+    settledTime: iso(settledAt),
+    user: run?.user ?? null,
+    host: run?.host ?? null,
+    command: run?.command ?? null,
+    tableHash: run?.tableHash ?? null,
+    note: run?.note ?? null,
+  };
+}
+
+function seenRecord({ firstSeenAt, queueManager, queue, sighting }: Stay) {
+  return {
+    type: 'seen',
+    time: iso(firstSeenAt),
+    qmgr: queueManager,
+    queue,
+    msgId: msgIdOf(sighting.identity),
+    correlId: correlIdOf(sighting.identity),
+    reason: sighting.reason ?? null,
+    destQ: sighting.destQ ?? null,
+  };
+}

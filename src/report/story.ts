@@ -1,0 +1,165 @@
+import { correlIdOf, msgIdOf } from '../engine/identity.js';
+import type { PastAttempt, Stay } from '../journal/history-rows.js';
+import type { Chapter, Story } from '../journal/history-stories.js';
+import { describeReason } from '../message/symbols.js';
+import { REST_TEXT } from './attempts.js';
+import { deedText, queueText, timeText } from './history.js';
+import { targetText } from './names.js';
+import { type Palette, count, plural, printable } from './text.js';
+
+const COLUMNS = 80;
+const HASH_DIGITS = 12;
+
+export interface StoryOptions {
+  readonly palette: Palette;
+  /** The command line that puts this stay's copy back. */
+  readonly restoreCommand: (stay: Stay, isForced: boolean) => string;
+}
+
+type Run = NonNullable<PastAttempt['run']>;
+
+/** Who it is, what happened to it, who did that, and where it is now. */
+export function storyLines(story: Story, { palette, restoreCommand }: StoryOptions): string[] {
+  const { chapters } = story;
+  const last = chapters.at(-1) ?? chapters[0];
+  const runs = new Map<number, { readonly run: Run; readonly label: string }>();
+  for (const { run } of chapters.flatMap(({ attempts }) => attempts)) {
+    if (run && !runs.has(run.id)) runs.set(run.id, { run, label: `[${runs.size + 1}]` });
+  }
+  const events = chapters.flatMap(({ stay, attempts }, index): (readonly [number, string])[] => [
+    ...arrival(stay, chapters[index - 1]?.stay),
+    ...attempts.map((attempt) => {
+      const label = attempt.run && runs.get(attempt.run.id)?.label;
+      return [attempt.at, `${attemptText(attempt, stay)} ${label ?? ''}`] as const;
+    }),
+    ...(stay.state === 'missing' ? [[stay.stateAt, 'Not found on the queue.'] as const] : []),
+  ]);
+  const { text, restore } = whereabouts(last);
+  return [
+    ...heading(story, palette),
+    '',
+    ...events.flatMap(([at, event]) => hang(`  ${timeText(at)}  `, event)),
+    '',
+    ...[...runs.values()].flatMap(({ run, label }) => [...runLines(run, label).map((line) => palette.dim(line)), '']),
+    ...hang('  Now: ', text).map((line) => palette.bold(line)),
+    ...(restore ? [`       ${restoreCommand(last.stay, restore === 'forced')}`] : []),
+  ];
+}
+
+function heading({ chapters: [{ stay }], rank, twins }: Story, palette: Palette): string[] {
+  const { identity, length, isPersistent } = stay.sighting;
+  const correlId = correlIdOf(identity);
+  const twin = `Twin ${count(rank)} of ${count(twins)}: separate messages with the same ids, put time and length.`;
+  return [
+    palette.bold(`Message ${msgIdOf(identity)}`),
+    ...(stay.sandbox
+      ? [palette.yellow('  A rehearsal in a sandbox: none of this happened on a real queue manager.')]
+      : []),
+    ...(/[^0]/.test(correlId) ? [`  CorrelId ${correlId}`] : []),
+    ...(twins > 1 ? hang('  ', twin) : []),
+    `  ${isPersistent ? 'Persistent' : 'Not persistent'}, ${plural(length, 'byte')}. Times are UTC.`,
+  ];
+}
+
+function arrival(stay: Stay, before: Stay | undefined): (readonly [number, string])[] {
+  const { reason, destQ = '', destQMgr = '', deadLetteredAt } = stay.sighting;
+  const seen = `${before ? 'Seen again' : 'First seen'} by dlqh, on ${queueText(stay)}`;
+  if (reason === undefined) return [[stay.firstSeenAt, `${seen}, with no dead-letter header.`]];
+  const destination = targetText({ queue: destQ, queueManager: destQMgr }, stay.queueManager);
+  const why = `on its way to ${destination}: ${describeReason(reason)}.`;
+  if (deadLetteredAt === undefined) return [[stay.firstSeenAt, `${seen}. It had been dead-lettered ${why}`]];
+  const hasSameHeader = before?.sighting.deadLetteredAt === deadLetteredAt && before.sighting.reason === reason;
+  return [
+    ...(hasSameHeader ? [] : [[deadLetteredAt, `Dead-lettered ${before ? 'again, ' : ''}${why}`] as const]),
+    [stay.firstSeenAt, `${seen}.`],
+  ];
+}
+
+function attemptText(attempt: PastAttempt, stay: Stay): string {
+  const { ruleLine, step } = attempt;
+  const cause = ruleLine === undefined ? 'By command' : `Line ${ruleLine}, ${printable(step.action)}`;
+  return `${cause}: ${resultText(attempt, stay)}.`;
+}
+
+function resultText(attempt: PastAttempt, stay: Stay): string {
+  const { step, outcome, mqReason, isRemote, times, lastAt, settledAt } = attempt;
+  const answer = mqReason === undefined ? '' : `: ${describeReason(mqReason)}`;
+  const doubt = `no answer to the commit is on record${answer}`;
+  if (outcome === 'in-doubt') return `${deedText(attempt, stay)} is in doubt, because ${doubt}`;
+  if (settledAt !== undefined) {
+    const proof = `The queue showed at ${timeText(settledAt)} that it did not happen`;
+    return `${deedText(attempt, stay)} was in doubt, because ${doubt}. ${proof}`;
+  }
+  if (!step.delivery) return 'discarded';
+  const target = targetText(step.delivery.target, stay.queueManager);
+  if (outcome === 'failed') {
+    return `the put to ${target} failed${times > 1 ? ` ${count(times)} times, from then until ${timeText(lastAt)}` : ''}${answer}`;
+  }
+  if (step.action === 'RESTORE') return `restored to ${target}`;
+  const header = stay.sighting.reason === undefined ? '' : `, header ${step.delivery.keepHeader ? 'kept' : 'stripped'}`;
+  return `${isRemote ? 'sent on' : 'moved'} to ${target}${header}`;
+}
+
+function runLines({ user, host, command, tableHash, note }: Run, label: string): string[] {
+  const indent = ' '.repeat(label.length + 3);
+  const table = tableHash === undefined ? '' : `, with table ${tableHash.slice(0, HASH_DIGITS)}`;
+  return [
+    ...hang(`  ${label} `, printable(`Run by ${user} on ${host}${table}`)),
+    indent + printable(command),
+    ...(note ? hang(`${indent}Note: `, printable(note)) : []),
+  ];
+}
+
+interface Whereabouts {
+  readonly text: string;
+  /** The text leads up to a restore command. */
+  readonly restore?: 'plain' | 'forced';
+}
+
+function whereabouts({ stay, attempts }: Chapter): Whereabouts {
+  const queue = queueText(stay);
+  if (stay.state === 'present') {
+    const why = stay.rest ? `It rests: ${REST_TEXT[stay.rest]}.` : 'It is waiting for an attempt.';
+    return { text: `On ${queue} when dlqh last looked. ${why}` };
+  }
+  const deed = attempts.findLast(({ outcome }) => outcome !== 'failed');
+  if (stay.state === 'missing' || !deed) {
+    const causes = 'Another program took it, or it expired.';
+    return { text: `Unknown. It was not found on ${queue} at ${timeText(stay.stateAt)}. ${causes}` };
+  }
+  const { action, delivery } = deed.step;
+  const target = delivery && targetText(delivery.target, stay.queueManager);
+  const copy = stay.copyUntil !== undefined && `A copy is kept until ${timeText(stay.copyUntil)}.`;
+  if (deed.outcome === 'in-doubt') {
+    const text = `In doubt. ${doubtText(deed, queue, target)}`;
+    if (!copy) return { text };
+    return {
+      text: `${text} ${copy} If you are sure that it is not on the queue, put it back with:`,
+      restore: 'forced',
+    };
+  }
+  if (action === 'RESTORE') return { text: `Restored to ${queue}, where no rule discards it again.` };
+  if (!target) {
+    return copy
+      ? { text: `Discarded. ${copy} Put it back with:`, restore: 'plain' }
+      : { text: 'Discarded. No copy is kept, so it cannot be restored.' };
+  }
+  return deed.isRemote
+    ? { text: `Sent on to ${target}. It reached a transmission queue, and dlqh cannot tell whether it has arrived.` }
+    : { text: `Moved to ${target}. dlqh has not seen it since.` };
+}
+
+function doubtText({ step, mqReason }: PastAttempt, queue: string, target: string | undefined): string {
+  const why = mqReason === undefined ? 'dlqh was stopped during the commit, or is in the middle of it. ' : '';
+  if (step.action === 'RESTORE') return `${why}It is either back on ${queue} or still discarded.`;
+  const either = target
+    ? `It either went to ${target} or is still on ${queue}, never both.`
+    : `It is either discarded or still on ${queue}.`;
+  return `${why}${either} If a run finds it there, the record is corrected.`;
+}
+
+/** Text that follows a lead, and is folded under itself. A word that is too long for a line stays whole. */
+function hang(lead: string, text: string): string[] {
+  const lines = text.trim().match(new RegExp(`\\S.{0,${COLUMNS - lead.length - 1}}(?= |$)|\\S+`, 'gu')) ?? [];
+  return lines.map((line, index) => (index === 0 ? lead : ' '.repeat(lead.length)) + line.trimEnd());
+}
