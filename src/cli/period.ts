@@ -31,7 +31,7 @@ function readTime(flag: string, text: string, now: number): { first: number; las
   if (Number.isNaN(first) || new Date(`${clock}Z`).toISOString() !== `${clock}Z`) {
     throw new UsageError(
       `${flag} "${text}" is not a time that dlqh can be sure of.`,
-      'Give a time ago (90m, 2h, 7d), a date (2026-03-01) or a date and time (2026-03-01T14:30).',
+      'Give a time ago (2h), a date (2026-03-01) or a time (2026-03-01T14:30).',
       'These are in UTC, unless the time ends in an offset such as +01:00.',
     );
   }

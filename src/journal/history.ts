@@ -75,7 +75,7 @@ export class History {
       `SELECT messages.id AS stay, attempts.id AS attempt FROM messages ${JOINS} WHERE ${this.#matches}
        ORDER BY ${FIRST_TIME}, attempts.id, messages.id LIMIT ${Number.isFinite(limit) ? limit : -1}`,
     );
-    // The conditions are put again, because a row can be erased meanwhile and its id given to another.
+    // The conditions are put again, because a row can change meanwhile, or be erased and its id given to another.
     const page = `SELECT ${ENTRY_COLUMNS} FROM found CROSS JOIN messages ON messages.id = found.stay
       CROSS JOIN queues ON queues.id = queue_id
       LEFT JOIN attempts ON attempts.id = found.attempt AND attempts.message_id = messages.id ${RUNS}

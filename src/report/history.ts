@@ -34,6 +34,7 @@ export function entryLine({ stay, attempt }: Entry, palette: Palette): string {
 
 function unattemptedText({ state, stateAt, rest }: Stay): string {
   if (state === 'missing') return `no attempt; not found on the queue at ${timeText(stateAt)}Z`;
+  if (rest === 'no-header') return 'rests';
   return rest ? `rests: ${REST_TEXT[rest]}` : 'waits for its first attempt';
 }
 

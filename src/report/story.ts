@@ -150,7 +150,7 @@ function whereabouts({ stay, attempts }: Chapter): Whereabouts {
 }
 
 function doubtText({ step, mqReason }: PastAttempt, queue: string, target: string | undefined): string {
-  const why = mqReason === undefined ? 'dlqh was stopped during the commit, or is in the middle of it. ' : '';
+  const why = mqReason === undefined ? 'dlqh ended before it could record the outcome, or is still at work. ' : '';
   if (step.action === 'RESTORE') return `${why}It is either back on ${queue} or still discarded.`;
   const either = target
     ? `It either went to ${target} or is still on ${queue}, never both.`

@@ -127,7 +127,7 @@ function searchedLines(search: Search & Period, { queues, since }: Coverage, fil
     since === undefined ? 'It holds no records.' : `Its records go back to ${timeText(since)} UTC.`,
     ...(folders.length > 0 ? [`Sandboxes are searched only with --sandbox: ${listText(folders)}`] : []),
     ...(hasReal ? ['Its records of real queues are searched only without --sandbox.'] : []),
-    'A handler that runs as another user, or on another machine, has a journal of its own.',
+    'Other users and other machines have journals of their own.',
   ];
 }
 
