@@ -5,6 +5,7 @@ import { join } from 'shlex';
 import type { Audit } from '../engine/audit.js';
 import type { Ledger } from '../engine/ledger.js';
 import { MemoryLedger } from '../engine/memory-ledger.js';
+import { JournalError } from '../journal/errors.js';
 import { JournalLedger } from '../journal/ledger.js';
 import { flushErasures, prune, shorten } from '../journal/prune.js';
 import { type Retention, type Run, Scribe } from '../journal/scribe.js';
@@ -65,9 +66,9 @@ export class Recording {
   get discardNotice(): string {
     const { copiesMs } = this.retention;
     if (this.file === undefined || copiesMs === 0) return 'No copy of a discarded message is kept.';
-    return printable(
-      `Discarded messages, bodies and all, are kept for ${ms(copiesMs, { long: true })} in ${this.file}`,
-    );
+    const rounded = ms(copiesMs, { long: true });
+    const period = ms(rounded as ms.StringValue) === copiesMs ? rounded : this.args['keep-discarded'];
+    return printable(`Discarded messages, bodies and all, are kept for ${period ?? rounded} in ${this.file}`);
   }
 
   audit(place: Place): Audit | undefined {
@@ -93,13 +94,22 @@ export class Recording {
     // If the journal has failed, the next thing to be recorded says so.
     const timer = setInterval(() => void pruneAll(store).catch(() => undefined), PRUNE_EVERY_MS).unref();
     try {
-      const result = await work(new Scribe(store, this.#run, this.retention), sandboxKey(this.args.sandbox, file));
-      flushErasures(store);
-      return result;
+      return await work(new Scribe(store, this.#run, this.retention), sandboxKey(this.args.sandbox, file));
     } finally {
       clearInterval(timer);
-      store.close();
+      closeClean(store);
     }
+  }
+}
+
+/** What cannot be flushed now stays counted, and the next process to prune flushes it. */
+function closeClean(store: Store): void {
+  try {
+    flushErasures(store);
+  } catch (error) {
+    if (!(error instanceof JournalError)) throw error;
+  } finally {
+    store.close();
   }
 }
 

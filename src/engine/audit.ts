@@ -2,6 +2,7 @@ import { Descriptor } from '../message/descriptor.js';
 import { wholeMessage } from '../message/message.js';
 import type { Target } from '../message/names.js';
 import { MqError, isConnectionLost } from '../mq/errors.js';
+import { blameFor } from './blame.js';
 import { msgIdOf } from './identity.js';
 import type { Outputs } from './outputs.js';
 import { type Attempt, deliveryTo } from './step.js';
@@ -20,9 +21,10 @@ export class AuditError extends Error {
     super(`Nothing moves without its audit message, and ${typeof refusal === 'string' ? refusal : refusal.message}`);
   }
 
-  /** A queue that is full or inhibited may take messages later. A wrong name stays wrong. */
+  /** A queue that is full or inhibited may take messages later. A wrong name, or too low a MAXMSGL, stays wrong. */
   get mayPass(): boolean {
-    return typeof this.refusal !== 'string' && this.refusal.call === 'MQPUT';
+    const { refusal } = this;
+    return typeof refusal !== 'string' && refusal.call === 'MQPUT' && blameFor(refusal.reason, false) !== 'message';
   }
 }
 

@@ -31,7 +31,10 @@ export const notAJournal = (file: string): JournalError =>
 
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/^(SQLITE_FULL|ENOSPC|EDQUOT)/, 'Make room on its disk.'],
-  [/^SQLITE_CORRUPT/, 'It is damaged. Move it aside, with its -wal and -shm files, and dlqh starts a new one.'],
+  [
+    /^SQLITE_(CORRUPT|ERROR|CONSTRAINT)/,
+    'It is damaged. Move it aside, with its -wal and -shm files, and dlqh starts a new one.',
+  ],
   [/^SQLITE_(BUSY|LOCKED|PROTOCOL)/, 'Another program is holding it locked. End that program, or wait for it.'],
   [
     /^/,
@@ -46,7 +49,8 @@ export function explained<T>(file: string, act: () => T): T {
   } catch (error) {
     const problem = `Cannot use the journal ${file}: ${(error as Error).message}.`;
     if (error instanceof SqliteMissingError) throw new JournalError(problem, error.advice);
-    const code = codeOf(error);
+    // SQLite has no checksums, so damage can first show as a column that is no longer JSON.
+    const code = (error as Error).name === 'SyntaxError' ? 'SQLITE_CORRUPT' : codeOf(error);
     if (code === 'SQLITE_NOTADB') throw notAJournal(file);
     if (!/^(SQLITE_|E[A-Z]+$)/.test(code)) throw error;
     throw new JournalError(problem, [ADVICE.find(([codes]) => codes.test(code))?.[1] ?? '', ELSEWHERE]);

@@ -14,7 +14,7 @@ export class JournalLedger implements Ledger {
 
   constructor(
     private readonly scribe: Scribe,
-    queue: QueueKey,
+    private readonly queue: QueueKey,
     private readonly copies = new Copies(scribe.store),
   ) {
     this.#store = scribe.store;
@@ -31,7 +31,7 @@ export class JournalLedger implements Ledger {
     this.#store.write(() => {
       for (const note of notes) {
         const id = this.#stays.stay(note);
-        if (id !== undefined && note.failure) this.scribe.failed(id, note.failure);
+        if (note.failure) this.scribe.failed(id, note.failure);
       }
       if (notes.some(({ failure }) => failure)) this.scribe.sign();
     });
@@ -96,9 +96,14 @@ export class JournalLedger implements Ledger {
     return new Map(rows.map(({ identity, batch }) => [identity.toString('latin1'), disprover(batch)]));
   }
 
+  /** To any queue of the queue manager: this one may be an alias of it, or one that a rule has forwarded to. */
   wasRestored(fingerprint: Fingerprint): boolean {
-    const query = 'SELECT 1 FROM restorations WHERE fingerprint = ? AND queue_id = ?';
-    return this.#store.read(() => this.#store.sql<unknown>(query).get(blobOf(fingerprint), this.queueId) !== undefined);
+    const query = `SELECT 1 FROM restorations JOIN queues ON queues.id = queue_id
+      WHERE fingerprint = ? AND qmgr = ? AND sandbox = ?`;
+    const { queueManager, sandbox } = this.queue;
+    return this.#store.read(
+      () => this.#store.sql<unknown>(query).get(blobOf(fingerprint), queueManager, sandbox) !== undefined,
+    );
   }
 
   resetCounts(): void {

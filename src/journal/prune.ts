@@ -5,6 +5,9 @@ import type { Store } from './store.js';
 /** Rows in one transaction, which other processes have to wait for. */
 const ROWS_AT_ONCE = 2000;
 
+const STAYS_OF_RESTORED = `SELECT 1 FROM messages
+  WHERE identity BETWEEN fingerprint AND unhex(hex(fingerprint) || '${'F'.repeat(32)}')`;
+
 /** Holds what the journal has of one queue already to shorter times than it was recorded with. */
 export function shorten(store: Store, queueId: number, { copiesMs, historyMs }: Partial<Retention>): void {
   store.write(() => {
@@ -33,21 +36,31 @@ export function* prune(store: Store, now: number): Generator<void> {
     'DELETE FROM copies WHERE message_id IN (SELECT message_id FROM copies WHERE expires_at <= :now LIMIT :rows)';
   while (store.write(() => store.sql(eraseCopies).run(limits).changes) > 0) yield;
 
-  // A row outlives its history while it has a copy, or counts that a returning message would need.
+  // It has to be noticed before the stay that shows it is erased.
+  store.write(() =>
+    store
+      .sql(
+        `UPDATE restorations SET unseen_since = NULL
+         WHERE unseen_since IS NOT NULL AND EXISTS (${STAYS_OF_RESTORED} AND first_seen_at > unseen_since)`,
+      )
+      .run(),
+  );
+
+  // A row outlives its history while it has a copy, counts that a returning message would need, or a batch to settle.
   const eraseMessages = `DELETE FROM messages WHERE id IN (
-    SELECT id FROM messages WHERE expires_at <= :now AND (counts IS NULL OR state_at < :now - ${DEPARTED_MEMORY_MS})
+    SELECT id FROM messages WHERE expires_at <= :now
+      AND (counts IS NULL AND batch IS NULL OR state_at < :now - ${DEPARTED_MEMORY_MS})
       AND id NOT IN (SELECT message_id FROM copies) LIMIT :rows)`;
   while (store.write(() => store.sql(eraseMessages).run(limits).changes) > 0) yield;
 
   store.write(() =>
     store.sql('DELETE FROM runs WHERE NOT EXISTS (SELECT 1 FROM attempts WHERE run_id = runs.id)').run(),
   );
+  // A restored message may lie on its queue for any time before a handler meets it.
   store.write(() =>
     store
       .sql(
-        `DELETE FROM restorations WHERE expires_at <= ? AND NOT EXISTS (
-           SELECT 1 FROM messages WHERE identity BETWEEN fingerprint AND unhex(hex(fingerprint) || '${'F'.repeat(32)}')
-             AND messages.queue_id = restorations.queue_id)`,
+        `DELETE FROM restorations WHERE expires_at <= ? AND unseen_since IS NULL AND NOT EXISTS (${STAYS_OF_RESTORED})`,
       )
       .run(now),
   );

@@ -100,7 +100,7 @@ export class Restoration implements Recorder {
       for (const { step, messageId, queueId, claim } of copies) {
         if (!reclaim(messageId, claim, batch)) throw new ClaimedError();
         this.scribe.intend(messageId, step, false, batch, at);
-        this.#protect(messageId, queueId, step.sighting.identity, at + this.scribe.retention.historyMs);
+        this.#protect(messageId, queueId, step.sighting.identity, at);
       }
     });
     return (outcome) =>
@@ -115,10 +115,11 @@ export class Restoration implements Recorder {
   }
 
   /** This has to be on record before a handler can see the message. */
-  #protect(messageId: number, queueId: number, identity: Identity, expiresAt: number): void {
+  #protect(messageId: number, queueId: number, identity: Identity, at: number): void {
+    const expiresAt = at + this.scribe.retention.historyMs;
     this.#store
-      .sql('INSERT OR REPLACE INTO restorations VALUES (?, ?, ?)')
-      .run(blobOf(fingerprintOf(identity)), queueId, expiresAt);
+      .sql('INSERT OR REPLACE INTO restorations VALUES (?, ?, ?, ?)')
+      .run(blobOf(fingerprintOf(identity)), queueId, expiresAt, at);
     this.#store.sql('UPDATE messages SET expires_at = max(expires_at, ?) WHERE id = ?').run(expiresAt, messageId);
   }
 

@@ -22,8 +22,9 @@ export const MIGRATIONS: Migrations = [
 
    -- One stay of one message on a queue. The identity is MsgId (24 bytes), CorrelId (24), PutDate and PutTime (16),
    -- the length without MQDLHs (4) and the MsgToken (16).
+   -- An id is never used twice, because other processes hold on to ids between their transactions.
    CREATE TABLE messages (
-     id INTEGER PRIMARY KEY, queue_id INTEGER NOT NULL, identity BLOB NOT NULL,
+     id INTEGER PRIMARY KEY AUTOINCREMENT, queue_id INTEGER NOT NULL, identity BLOB NOT NULL,
      length INTEGER NOT NULL, persistent INTEGER NOT NULL,
      reason INTEGER, dest_q TEXT, dest_qmgr TEXT, dead_lettered_at INTEGER, first_seen_at INTEGER NOT NULL,
      -- present, missing (a pass did not find it), in-doubt, moved or discarded; since when; and who said so.
@@ -64,7 +65,8 @@ export const MIGRATIONS: Migrations = [
    CREATE INDEX copies_by_worth ON copies (persistent, at);
    -- Apart from copies, because SQLite rewrites a whole row to change a column.
    CREATE TABLE bodies (
-     message_id INTEGER PRIMARY KEY REFERENCES copies ON DELETE CASCADE, descriptor BLOB NOT NULL, data BLOB NOT NULL
+     message_id INTEGER PRIMARY KEY REFERENCES copies ON DELETE CASCADE, descriptor BLOB NOT NULL, data BLOB NOT NULL,
+     padding BLOB
    ) STRICT;
    -- "erased" counts deletions whose bytes may still be in the write-ahead log.
    CREATE TABLE copy_totals (size INTEGER NOT NULL, erased INTEGER NOT NULL) STRICT;
@@ -74,8 +76,9 @@ export const MIGRATIONS: Migrations = [
      BEGIN UPDATE copy_totals SET size = size - old.size, erased = erased + 1; END;
 
    -- Fingerprints (an identity without its token) that no rule may discard again.
+   -- "unseen_since" is the time of the restore, until the journal has a record of the message's new stay.
    CREATE TABLE restorations (
-     fingerprint BLOB NOT NULL, queue_id INTEGER NOT NULL, expires_at INTEGER NOT NULL,
+     fingerprint BLOB NOT NULL, queue_id INTEGER NOT NULL, expires_at INTEGER NOT NULL, unseen_since INTEGER,
      PRIMARY KEY (fingerprint, queue_id)
    ) STRICT, WITHOUT ROWID;`,
 ];

@@ -65,13 +65,13 @@ export class Stays {
   }
 
   /**
-   * Records that a message stays, and returns its row's id. Undefined if it has been taken since it was browsed, by
-   * a handler that shares the journal: then the note is out of date.
+   * Records that a message stays, and returns its row's id. If a batch has taken it, the note may be out of date, and
+   * the row is left as it is.
    */
-  stay({ sighting, at, tally, rest, inherits }: Note): number | undefined {
+  stay({ sighting, at, tally, rest, inherits }: Note): number {
     if (inherits !== undefined) this.#succeed(inherits, sighting, at);
     const row = this.#find(sighting.identity);
-    if (row && row.state !== 'present' && row.state !== 'missing' && inherits !== sighting.identity) return undefined;
+    if (row && row.state !== 'present' && row.state !== 'missing' && inherits !== sighting.identity) return row.id;
     const id = row?.id ?? this.#insert(sighting, at, 'present', undefined);
     if (row && row.state !== 'present') this.setState(id, 'present', at);
     if (tally) {

@@ -1,3 +1,4 @@
+import { AuditError } from '../../engine/audit.js';
 import { msgIdOf } from '../../engine/identity.js';
 import { type Restorable, Restoration, findRestorable, restoreStep } from '../../journal/restoration.js';
 import { type Store, openStoreToRead, requireJournal } from '../../journal/store.js';
@@ -35,7 +36,9 @@ export async function run(args: RestoreArguments, terminal: Terminal): Promise<E
     if (args['dry-run']) {
       const store = openStoreToRead(file);
       try {
-        return rehearse(undertaking(search(store).chosen.map((copy) => restoreStep(store, copy))), terminal);
+        const { chosen, withheld } = search(store);
+        const status = rehearse(undertaking(chosen.map((copy) => restoreStep(store, copy))), terminal);
+        return withheld > 0 ? Exit.no : status;
       } finally {
         store.close();
       }
@@ -62,6 +65,8 @@ function choose(store: Store, place: Place, { msgId, selects }: Selection, args:
     now,
     selects: (letter) => selects?.(letter, now) ?? true,
   }).filter(({ queue }) => args.queue === undefined || queue === args.queue);
+  const audited = found.find(({ queue }) => queue === args['audit-queue']);
+  if (audited) throw new AuditError(`${audited.queue} is the queue that messages are restored to`);
   const isWithheld = ({ isInDoubt }: Restorable) => isInDoubt && !args.force;
   const [chosen, doubtful] = [found.filter((copy) => !isWithheld(copy)), found.filter(isWithheld)];
   if (doubtful.length > 0) {
