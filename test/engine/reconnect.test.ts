@@ -1,0 +1,126 @@
+import { Handler } from '../../src/engine/handler.js';
+import { withReconnection } from '../../src/engine/reconnect.js';
+import { MemoryQueueManager } from '../../src/mq/memory/queue-manager.js';
+import { DLQ, letters, tableOf } from '../kit/engine.js';
+import { type JournalRig, useJournalRig } from '../kit/journal.js';
+import { deadLetter, numbered } from '../kit/messages.js';
+
+let rig: JournalRig;
+useJournalRig((fresh) => (rig = fresh));
+
+const RETRY_OR_DISCARD = 'RETRYINT(1)\nACTION(RETRY)\nACTION(DISCARD)';
+const at = (seconds, action) => rig.clock.after(seconds * 1000, action);
+const delays = () => rig.eventsOf('interrupted').map(({ retryInMs }) => retryInMs);
+function outage(from, to) {
+  at(from, () => rig.qm.stop());
+  at(to, () => rig.qm.start());
+}
+
+async function serve(rules, seconds, { random = () => 1, ...overrides } = {}) {
+  const options = rig.options({ table: tableOf(rules), ledger: rig.newLedger(), once: false, ...overrides });
+  const handler = new Handler(options);
+  rig.stopAfter(seconds);
+  const reconnection = { ...options, connect: () => rig.connect(), random };
+  const ending = await withReconnection(await rig.connect(), (link) => handler.serve(link, DLQ), reconnection);
+  return { ending, ...handler.totals() };
+}
+
+it('lets go of a quiescing queue manager, and goes on in order when it is back', async () => {
+  rig.add(letters(numbered(250)));
+  rig.intercept = (call, count) => void (call === 'get' && count === 130 && rig.qm.quiesce());
+  let connections;
+  at(0.1, () => (connections = rig.qm.connections));
+  outage(5, 20);
+  expect(await serve(RETRY_OR_DISCARD, 60)).toMatchObject({ moved: 250, left: 0 });
+  expect([connections, rig.bodies('APP.IN')]).toEqual([0, numbered(250)]);
+  expect(rig.outcomes()).toEqual(Array(250).fill('moved'));
+  expect(rig.eventsOf('reconnected')).toHaveLength(1);
+});
+
+it.failing('counts a message once if a restart gives it a new token before its first attempt', async () => {
+  rig.add(letters(numbered(3)));
+  rig.intercept = (call, count) => void (call === 'get' && count === 1 && rig.restartQueueManager());
+  expect(await serve(RETRY_OR_DISCARD, 10)).toMatchObject({ seen: 3, moved: 3, gone: 0 });
+});
+
+it.each(['openOutput', 'browse', 'get', 'put', 'commit'])('uses no attempt when %s breaks, thrice', async (name) => {
+  rig.add(letters(numbered(3)));
+  rig.intercept = (call, count) => void (call === name && count <= 3 && rig.qm.breakConnections());
+  expect(await serve(RETRY_OR_DISCARD, 20)).toMatchObject({ seen: 3, moved: 3, inDoubt: 0 });
+  expect([delays().length, rig.bodies('APP.IN')]).toEqual([3, numbered(3)]);
+  expect(rig.outcomes()).not.toContain('in-doubt');
+});
+
+it('keeps counts and waits through an outage', async () => {
+  rig.qm.alter('APP.IN', { putInhibited: true });
+  rig.add(deadLetter());
+  outage(5, 10);
+  await serve('RETRYINT(60)\nACTION(RETRY) RETRY(2)\nACTION(FWD) FWDQ(PARKED)', 200);
+  expect(rig.targets()).toEqual(['APP.IN', 'APP.IN', 'PARKED']);
+  expect(rig.puts[1].second).toBeGreaterThanOrEqual(60);
+});
+
+it('does not repeat a move whose answer was lost', async () => {
+  rig.add(deadLetter());
+  rig.loseCommit('after');
+  expect(await serve(RETRY_OR_DISCARD, 10)).toMatchObject({ seen: 1, moved: 0, inDoubt: 1 });
+  expect([rig.bodies('APP.IN'), rig.outcomes()]).toEqual([['body'], ['in-doubt']]);
+});
+
+it.each([
+  [1, [500, 1000, 2000, 4000, 8000, 15_000, 15_000]],
+  [0, [250, 500, 1000, 2000, 4000, 7500, 7500]],
+])('backs off up to a cap, with jitter %i', async (jitter, expected) => {
+  at(1, () => rig.qm.stop());
+  await serve(RETRY_OR_DISCARD, 3600, { random: () => jitter });
+  expect(delays().slice(0, 7)).toEqual(expected);
+  expect(Math.max(...delays())).toBe(expected.at(-1));
+});
+
+it('starts from a short delay again after a connection that lasted', async () => {
+  outage(1, 40);
+  outage(100, 100.1);
+  await serve(RETRY_OR_DISCARD, 110);
+  expect(delays().slice(-2)).toEqual([15_000, 500]);
+});
+
+it('stops at once during an outage', async () => {
+  at(1, () => rig.qm.stop());
+  expect(await serve(RETRY_OR_DISCARD, 40)).toMatchObject({ ending: undefined });
+  expect(rig.seconds).toBe(40);
+});
+
+it('does not offer a refused password twice', async () => {
+  at(1, () => {
+    rig.qm.deny = ['connect'];
+    rig.qm.breakConnections();
+  });
+  await expect(serve(RETRY_OR_DISCARD, 60)).rejects.toMatchObject({ call: 'MQCONNX', reason: 2035 });
+  expect(rig.qm.calls.connect).toBe(2);
+});
+
+it('does no work on another queue manager that the same address leads to', async () => {
+  const stranger = new MemoryQueueManager({ name: 'QMB', deadLetterQueue: DLQ });
+  stranger.add(DLQ, deadLetter());
+  at(1, () => {
+    rig.connect = () => stranger.connect();
+    rig.qm.stop();
+  });
+  await serve('ACTION(DISCARD)', 10);
+  expect([stranger.calls.connect, stranger.depth(DLQ), stranger.connections]).toEqual([4, 1, 0]);
+});
+
+it('waits for room on the audit queue', async () => {
+  rig.qm.define('AUDIT', { maxDepth: 1 });
+  rig.add(letters(numbered(2)));
+  at(30, () => rig.qm.take('AUDIT'));
+  await serve(RETRY_OR_DISCARD, 60, { audit: { queue: 'AUDIT', describe: () => '{}' } });
+  expect(rig.bodies('APP.IN')).toEqual(numbered(2));
+});
+
+it('does not take a failed journal for an outage', async () => {
+  rig.add(deadLetter({ body: 'x'.repeat(100_000) }));
+  rig.store.database.pragma('max_page_count = 80');
+  await expect(serve('ACTION(DISCARD)', 60)).rejects.toMatchObject({ name: 'JournalError' });
+  expect([delays(), rig.qm.connections]).toEqual([[], 0]);
+});

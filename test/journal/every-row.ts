@@ -1,0 +1,41 @@
+import { DLQ } from '../kit/engine.js';
+import type { JournalRig } from '../kit/journal.js';
+import { deadLetter, plainMessage } from '../kit/messages.js';
+
+/** Gives a rig's journal every kind of row, for the fixture of a new format. */
+export async function writeEveryKindOfRow(rig: JournalRig) {
+  const add = (body, options = {}) => rig.add(deadLetter({ body, md: { correlId: body }, ...options }));
+  const unanswered = async (when, act) => {
+    rig.loseCommit(when);
+    await act().catch(() => undefined);
+  };
+  const discard = () => rig.once('ACTION(DISCARD)');
+
+  add('restored');
+  await discard();
+  await rig.restore();
+  await discard();
+  rig.qm.take(DLQ);
+  add('restore in doubt');
+  await discard();
+  await unanswered('before', () => rig.restore());
+  add('discard in doubt');
+  await unanswered('after', discard);
+  add('discarded after a doubt', { md: { persistence: 0 } });
+  await unanswered('before', discard);
+  await discard();
+
+  rig.qm.remoteQueueManagers = ['QMB'];
+  add('sent on', { destQMgr: 'QMB' });
+  await rig.moveAll();
+  const [returning] = add('returning');
+  await rig.once('ACTION(RETRY)');
+  rig.add(returning, plainMessage());
+  add('under way', { destQ: 'NOWHERE' });
+  const rules =
+    'RETRYINT(0)\nDESTQ(NOWHERE) ACTION(RETRY) RETRY(3)\nDESTQ(NOWHERE) ACTION(FWD) FWDQ(PARKED)\nACTION(RETRY)';
+  await rig.once(rules);
+  await rig.once(rules);
+  rig.key = { ...rig.key, sandbox: '/rehearsal' };
+  await rig.once('ACTION(IGNORE)');
+}
