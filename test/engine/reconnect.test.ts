@@ -37,7 +37,7 @@ it('lets go of a quiescing queue manager, and goes on in order when it is back',
   expect(rig.eventsOf('reconnected')).toHaveLength(1);
 });
 
-it.failing('counts a message once if a restart gives it a new token before its first attempt', async () => {
+it('counts a message once if a restart gives it a new token before its first attempt', async () => {
   rig.add(letters(numbered(3)));
   rig.intercept = (call, count) => void (call === 'get' && count === 1 && rig.restartQueueManager());
   expect(await serve(RETRY_OR_DISCARD, 10)).toMatchObject({ seen: 3, moved: 3, gone: 0 });
