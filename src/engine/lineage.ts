@@ -2,13 +2,15 @@ import { type Fingerprint, type Identity, type Sighting, fingerprintOf } from '.
 import type { Ledger, Remembered } from './ledger.js';
 
 /** An MQDLH gives its time in hundredths of a second. */
-const STAMP_RESOLUTION_MS = 10;
+export const STAMP_RESOLUTION_MS = 10;
 
 /** Families are cached so that a crowd of twins costs one recall. This bounds what all the others cost. */
 const MAX_FAMILIES = 10_000;
 
 /** The remembered messages with one fingerprint. */
 interface Family {
+  /** When it was recalled. */
+  readonly size: number;
   readonly unclaimed: Map<Identity, Remembered>;
   /** Those that left before this sweep or may still be on the queue, oldest last. */
   readonly earlier: Remembered[];
@@ -35,6 +37,11 @@ export class Lineage {
   /** Asks the ledger afresh from now on. It must have been told of every past that was handed out. */
   forget(): void {
     this.#families.clear();
+  }
+
+  /** As `forget`, for one family, if it had no more than `most` members. Returns whether it did so. */
+  forgetIfFew(fingerprint: Fingerprint, most: number): boolean {
+    return (this.#families.get(fingerprint)?.size ?? Infinity) <= most && this.#families.delete(fingerprint);
   }
 
   claimsAreNoted(): void {
@@ -78,6 +85,7 @@ export class Lineage {
     if (members.length === 0) return undefined;
     const isMovedInSweep = ({ movedAt }: Remembered) => movedAt !== undefined && movedAt >= this.#sweepBeganAt;
     family = {
+      size: members.length,
       unclaimed: new Map(members.map((member) => [member.identity, member])),
       earlier: members.filter((member) => !isMovedInSweep(member)).reverse(),
       movedInSweep: members.filter(isMovedInSweep),

@@ -1,13 +1,16 @@
 import { type Tally, UNTRIED, inherited, withoutFailures } from './attempts.js';
 import type { Clock } from './clock.js';
 import type { RestCause, Totals } from './events.js';
-import type { Identity, Sighting } from './identity.js';
+import { type Identity, type Sighting, fingerprintOf } from './identity.js';
 import type { Ledger, Note } from './ledger.js';
-import { Lineage } from './lineage.js';
+import { Lineage, STAMP_RESOLUTION_MS } from './lineage.js';
 import type { Attempt } from './step.js';
 
 /** The ledger can hold messages that this run never met, and hears this often whether they are missing. */
 const RECONCILE_EVERY_MS = 60 * 60 * 1000;
+
+/** So that an arrival does not cost a browse for each of a crowd of twins. */
+const MAX_SECOND_LOOKS = 16;
 
 type Departure = 'moved' | 'discarded' | 'inDoubt' | 'gone';
 
@@ -48,6 +51,10 @@ export class Roster {
     this.#pass++;
     this.#passBeganAt = this.clock.now();
     this.#doubts = this.ledger.doubts();
+    // An outage cut these off before their turn. The ledger cannot vouch for them if their tokens have changed.
+    for (const { identity, isNoted } of this.#members.values()) {
+      if (!isNoted && this.#members.delete(identity)) this.#totals.seen--;
+    }
   }
 
   async beginSweep(): Promise<void> {
@@ -87,7 +94,11 @@ export class Roster {
    */
   async admit(sighting: Sighting, lookFor: (identity: Identity) => Promise<boolean>): Promise<Member | undefined> {
     const { identity } = sighting;
-    const isOnQueue = async (other: Identity) => this.#members.get(other)?.pass === this.#pass || lookFor(other);
+    // Another program may have moved one that this pass has met, and this may be that one, dead-lettered anew.
+    let secondLooks = (sighting.deadLetteredAt ?? 0) > this.#passBeganAt - STAMP_RESOLUTION_MS ? MAX_SECOND_LOOKS : 0;
+    if (secondLooks > 0 && this.#lineage.forgetIfFew(fingerprintOf(identity), secondLooks)) this.writeNotes();
+    const isOnQueue = async (other: Identity) =>
+      (this.#members.get(other)?.pass === this.#pass && secondLooks-- <= 0) || lookFor(other);
     const past = await this.#lineage.trace(sighting, this.clock.now(), isOnQueue);
     const hasMoved = past?.identity === identity && past.movedAt !== undefined;
     if (hasMoved && !(await lookFor(identity))) return undefined;
