@@ -84,11 +84,14 @@ export class Lineage {
     const members = this.ledger.recall(fingerprint, now);
     if (members.length === 0) return undefined;
     const isMovedInSweep = ({ movedAt }: Remembered) => movedAt !== undefined && movedAt >= this.#sweepBeganAt;
+    // A command's move leaves a past with no counts, which would give a returning message a second set of attempts.
+    const hasCounts = ({ tally }: Remembered) => tally.counts.length > 0;
+    const pasts = [...members.filter(hasCounts), ...members.filter((member) => !hasCounts(member) && !member.movedAt)];
     family = {
       size: members.length,
       unclaimed: new Map(members.map((member) => [member.identity, member])),
-      earlier: members.filter((member) => !isMovedInSweep(member)).reverse(),
-      movedInSweep: members.filter(isMovedInSweep),
+      earlier: pasts.filter((member) => !isMovedInSweep(member)).reverse(),
+      movedInSweep: pasts.filter(isMovedInSweep),
     };
     this.#families.set(fingerprint, family);
     return family;

@@ -1,5 +1,16 @@
+import { Errand } from '../../src/engine/errand.js';
+import { planMove } from '../../src/engine/plan.js';
+import { JournalLedger } from '../../src/journal/ledger.js';
+import { MIGRATIONS } from '../../src/journal/schema.js';
+import { Scribe } from '../../src/journal/scribe.js';
+import { Store } from '../../src/journal/store.js';
+import { browseAll } from '../../src/mq/cursor.js';
+import { openDatabase } from '../../src/sqlite/database.js';
+import { migrate } from '../../src/sqlite/migrations.js';
 import { DLQ, Rig } from '../kit/engine.js';
 import { deadLetter } from '../kit/messages.js';
+
+const PLACE = { queueManager: 'QMA', queue: DLQ, sandbox: '' };
 
 describe('a message that keeps coming back', () => {
   it('keeps its counts when another program takes it between passes and it returns', async () => {
@@ -31,5 +42,28 @@ describe('a message that keeps coming back', () => {
     };
     await rig.once(rules);
     expect(rig.puts).toHaveLength(1);
+  });
+
+  it('gets no second set of attempts from a move by command', async () => {
+    const rig = new Rig();
+    const database = openDatabase(':memory:');
+    migrate(database, MIGRATIONS);
+    const run = { startedAt: 0, user: 'mqm', host: 'host', command: 'dlqh' };
+    const retention = { copiesMs: 0, historyMs: 1e9 };
+    rig.ledger = new JournalLedger(new Scribe(new Store(database, 'journal'), run, retention), PLACE);
+    rig.add(deadLetter());
+    rig.bounce('APP.IN');
+    const runOnce = async () => {
+      await rig.once('RETRYINT(1)\nACTION(RETRY) RETRY(2)');
+      await rig.clock.sleep(5000);
+    };
+
+    await runOnce();
+    const connection = await rig.connect();
+    const plan = await planMove(browseAll(connection, DLQ), 'original', PLACE);
+    await new Errand(plan, rig.options()).run(connection, DLQ);
+    await rig.clock.sleep(5000);
+    for (let again = 0; again < 5; again++) await runOnce();
+    expect(rig.puts).toHaveLength(2 + 1);
   });
 });
