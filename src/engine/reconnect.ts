@@ -7,6 +7,7 @@ import type { Observer } from './events.js';
 
 const FIRST_DELAY_MS = 500;
 const MAX_DELAY_MS = 15_000;
+const FINITE_PATIENCE_MS = 10 * 60_000;
 
 export interface ReconnectOptions {
   readonly connect: Connect;
@@ -15,6 +16,8 @@ export interface ReconnectOptions {
   readonly stop: AbortSignal;
   /** From 0 to 1. It keeps the handlers that one outage hit from coming back all at once. */
   readonly random: () => number;
+  /** A run that is meant to end must not pile up behind trouble that lasts. */
+  readonly isFinite?: boolean;
 }
 
 /**
@@ -24,9 +27,10 @@ export interface ReconnectOptions {
 export async function withReconnection<T>(
   first: Connection,
   work: (connection: Connection) => Promise<T>,
-  { connect, clock, observer, stop, random }: ReconnectOptions,
+  { connect, clock, observer, stop, random, isFinite }: ReconnectOptions,
 ): Promise<T | undefined> {
   let connection: Connection | undefined = first;
+  let troubleBeganAt: number | undefined;
   for (let ceilingMs = FIRST_DELAY_MS; ; ceilingMs = Math.min(2 * ceilingMs, MAX_DELAY_MS)) {
     let workBeganAt = Infinity;
     let error: Error;
@@ -45,7 +49,10 @@ export async function withReconnection<T>(
       await connection?.disconnect();
       connection = undefined;
     }
-    if (clock.now() - workBeganAt > MAX_DELAY_MS) ceilingMs = FIRST_DELAY_MS;
+    if (troubleBeganAt === undefined || clock.now() - workBeganAt > MAX_DELAY_MS) {
+      [ceilingMs, troubleBeganAt] = [FIRST_DELAY_MS, clock.now()];
+    }
+    if (isFinite && (error instanceof AuditError || clock.now() - troubleBeganAt > FINITE_PATIENCE_MS)) throw error;
     const retryInMs = Math.round((ceilingMs * (1 + random())) / 2);
     observer.report({ type: 'interrupted', error, retryInMs });
     await observer.ready();

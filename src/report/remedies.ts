@@ -107,6 +107,7 @@ const ON_OPEN: Remedies = {
   MQRC_CLUSTER_RESOLUTION_ERROR: ["The cluster's full repositories did not answer. Check the cluster channels."],
   MQRC_NOT_AUTHORIZED: [
     'Grant authority with setmqaut: +browse +get on the queue that is read; +put +passall on a target; +inq to inquire.',
+    'To restore or load needs +put and +setall, and +setall on the queue manager.',
     "PUTAUT(CTX) also needs +altusr on the queue manager. The queue manager's error log says what is missing.",
   ],
   MQRC_OBJECT_IN_USE: [

@@ -124,3 +124,9 @@ it('does not take a failed journal for an outage', async () => {
   await expect(serve('ACTION(DISCARD)', 60)).rejects.toMatchObject({ name: 'JournalError' });
   expect([delays(), rig.qm.connections]).toEqual([[], 0]);
 });
+
+it('gives up after ten minutes if the run is meant to end', async () => {
+  outage(1, 2000);
+  await expect(serve('WAIT(5)\nACTION(RETRY)', 3000, { isFinite: true })).rejects.toMatchObject({ reason: 2059 });
+  expect(rig.seconds).toBeGreaterThan(600);
+});

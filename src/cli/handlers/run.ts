@@ -46,7 +46,14 @@ export async function run(args: RunArguments, terminal: Terminal): Promise<ExitS
         const audit = recording.audit(place);
         const handler = new Handler({ ...selection, table, batchSize, once, ledger, audit, clock, observer, stop });
         const serve = (connection: Connection) => handler.serve(connection, place.queue);
-        const reconnection = { connect: place.connect, clock, observer, stop, random: Math.random };
+        const reconnection = {
+          connect: place.connect,
+          clock,
+          observer,
+          stop,
+          random: Math.random,
+          isFinite: table.control.waitMs < Infinity,
+        };
         try {
           const ending = await (once || args['no-reconnect']
             ? serve(place.connection)
