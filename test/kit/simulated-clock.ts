@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers';
 export class SimulatedClock {
   #timers: { at: number; wake: () => void }[] = [];
   #isScheduled = false;
+  #isHalted = false;
 
   constructor(private time = Date.UTC(2026, 0, 1)) {}
 
@@ -33,13 +34,18 @@ export class SimulatedClock {
     void this.sleep(ms).then(action);
   }
 
+  /** Time stops for good, so whatever sleeps, now or later, never wakes. */
+  halt() {
+    this.#isHalted = true;
+  }
+
   #schedule() {
     if (this.#isScheduled) return;
     this.#isScheduled = true;
     setImmediate(() => {
       this.#isScheduled = false;
       const timer = this.#timers.shift();
-      if (!timer) return;
+      if (!timer || this.#isHalted) return;
       this.time = Math.max(this.time, timer.at);
       timer.wake();
       this.#schedule();

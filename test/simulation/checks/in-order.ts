@@ -1,0 +1,61 @@
+import { MQ } from '../../../src/message/symbols.js';
+import { nameOf } from '../site.js';
+
+const OWN_FAULTS = [MQ.MQRC_MSG_TOO_BIG_FOR_Q, MQ.MQRC_DLH_ERROR, MQ.MQRC_RFH_ERROR, MQ.MQRC_MISSING_REPLY_TO_Q];
+
+/** Past this length, a message that MQ keeps backing out is taken to be too long for the log. */
+const LONG_BYTES = 16 * 1024;
+
+/** A handler never delivers a message to a target after one that it found later, when both were bound for it. */
+export function inOrder(world) {
+  const { truth } = world;
+  /** For each stay, the deliveries that went ahead of it. */
+  const overtakers = new Map();
+
+  const isOwnFault = ({ reason, rules }) =>
+    OWN_FAULTS.includes(reason) || (reason === MQ.MQRC_NOT_AUTHORIZED && rules.some(({ asSender }) => asSender));
+
+  /** Whether this target is sure to be the one that its current rule names. */
+  function isBoundFor(target, process, stay) {
+    const targetsUnder = (handler) => truth.routeOf(handler, stay).map((rule) => rule.isPut && nameOf(rule.target));
+    if (targetsUnder(process).filter((name) => name === target).length !== 1) return false;
+    const latest = stay.tries.at(-1);
+    if (latest?.process === process && latest.hasFailed) return latest.target === target;
+    const isFirstFor = (handler) => targetsUnder(handler)[0] === target;
+    return stay.tries.every((attempt) => attempt.target === target) && [...stay.found.keys()].every(isFirstFor);
+  }
+
+  function excuseFor(stay, { subject, put, process }) {
+    const isTooLong = stay.wasBackedOut && stay.message.length > LONG_BYTES;
+    if (isTooLong || stay.tries.some(isOwnFault)) return 'overtaken after a fault of its own';
+    if (stay.previous || stay.subject.mayInherit) return 'overtaken while it waits after a return';
+    const mayBeLast = subject.mayInherit || put.rules.some(({ attempts }) => put.meetings >= attempts);
+    return mayBeLast && process.pass.refusing.has(put.target) ? 'overtaken by a last attempt' : undefined;
+  }
+
+  return {
+    tried(attempt) {
+      if (attempt.hasFailed && !isOwnFault(attempt)) attempt.process.pass.refusing?.add(attempt.target);
+    },
+
+    moved(step) {
+      const { process, subject, stay, put } = step;
+      if (!process.table) return;
+      const first = overtakers.get(stay)?.find((other) => other.process === process && other.target === put.target);
+      // One that another program held for a while was not this handler's to deliver.
+      if (first && !stay.isDisturbed) {
+        const text = `${process.name} delivered ${subject.name} to ${put.target} after ${first.subject.name}`;
+        if (first.excuse) world.hit(`allowance: ${first.excuse}`);
+        else world.fail('in order', `${text}, which it found later`, subject, first.subject);
+      }
+      const { pass, position } = stay.found.get(process);
+      for (const other of truth.present) {
+        const found = other.found.get(process);
+        if (found?.pass !== pass || found.position >= position || !isBoundFor(put.target, process, other)) continue;
+        const overtaker = { process, subject, target: put.target, excuse: excuseFor(other, step) };
+        const earlier = overtakers.get(other) ?? [];
+        overtakers.set(other, overtaker.excuse ? [...earlier, overtaker] : [overtaker, ...earlier]);
+      }
+    },
+  };
+}

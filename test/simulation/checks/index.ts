@@ -1,0 +1,26 @@
+import { audited } from './audited.js';
+import { inOrder } from './in-order.js';
+import { neverAltered } from './never-altered.js';
+import { neverInALoop } from './never-in-a-loop.js';
+import { neverLost } from './never-lost.js';
+import { neverStuck } from './never-stuck.js';
+import { neverUntried } from './never-untried.js';
+import { trueRecord } from './true-record.js';
+import { twins } from './turns.js';
+import { untouched } from './untouched.js';
+
+/** The first to object names the promise that was broken. */
+const CHECKERS = [
+  twins,
+  untouched,
+  neverLost,
+  neverAltered,
+  neverUntried,
+  inOrder,
+  neverInALoop,
+  neverStuck,
+  audited,
+  trueRecord,
+];
+
+export const checkersFor = (world) => CHECKERS.map((checker) => checker(world));

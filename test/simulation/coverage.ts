@@ -1,0 +1,51 @@
+/** The calls of the MQ interface that the engine makes, each with the MQI verb that reports its failure. */
+export const CALLS = {
+  connect: 'MQCONNX',
+  inquireQueue: 'MQINQ',
+  openInput: 'MQOPEN',
+  openOutput: 'MQOPEN',
+  browse: 'MQGET',
+  get: 'MQGET',
+  put: 'MQPUT',
+  commit: 'MQCMIT',
+  backout: 'MQBACK',
+  close: 'MQCLOSE',
+} as const;
+
+const around = (fault, points) => points.flatMap((point) => [`${fault} before ${point}`, `${fault} after ${point}`]);
+
+/** All that is counted. Counting anything else is an error, so nothing can be left out of the test for zeros. */
+// prettier-ignore
+export const COUNTERS = {
+  fault: [
+    ...around('break', Object.keys(CALLS)),
+    ...around('crash', [...Object.keys(CALLS), 'journal write', 'synced journal write']),
+    'crash at any time', 'signal', 'commit backed out', 'write to a full disk', 'full disk', 'full target',
+    'slow target', 'inhibited target', 'forbidden target', 'alias changed', 'full audit queue', 'low MAXUMSGS',
+    'small log', 'low MAXMSGL', 'one put refused', 'quiesce', 'queue manager restart', 'input disabled', 'message stolen', 'table edited',
+    'rival with the same journal', 'rival with its own journal', 'rival with no journal', 'operator move',
+    'operator restore', 'operator restore --force',
+  ],
+  message: [
+    'plain', 'twin', 'no header', 'corrupt header', 'EBCDIC header', 'nested headers', 'unstamped header',
+    'properties', 'broken properties', 'large', 'huge', 'expiring', 'non-persistent', 'high priority',
+    'late commit', 'bounce', 'bounce with its old stamp',
+  ],
+  path: [
+    'delivered', 'sent on', 'delivered with its header', 'delivered as its sender', 'discarded at once',
+    'discarded after failing', 'restored', 'restore withheld', 'restore lost its claim', 'audited', 'audit refused',
+    'expired', 'dropped by a restart', 'batch of several', 'get found nothing', 'put failed', 'open failed',
+    'put declined', 'in doubt and committed', 'in doubt and not committed', 'doubt corrected', 'journal failed',
+    'reconnected', 'target refusing', 'target slow', 'target backed-out', 'rests: no-header', 'rests: no-rule',
+    'rests: ignored', 'rests: used-up', 'rests: keeps-returning', 'rests: untried', 'rests: restored',
+    'rests: own-queue', 'rests: too-long', 'rests: backed-out', 'ended: once', 'ended: quiet', 'ended: stopped',
+    'ended: get-disabled',
+  ],
+  allowance: [
+    'a twin inherits', 'RETRY was lowered', 'overtaken after a fault of its own', 'overtaken by a last attempt',
+    'overtaken while it waits after a return', 'a delivery in doubt is not counted', 'a return is taken for a twin',
+  ],
+};
+
+export const noHits = (): Record<string, number> =>
+  Object.fromEntries(Object.entries(COUNTERS).flatMap(([kind, names]) => names.map((name) => [`${kind}: ${name}`, 0])));

@@ -1,0 +1,108 @@
+import { AuditError } from '../../src/engine/audit.js';
+import { tokenOf } from '../../src/engine/identity.js';
+import { ClaimedError, JournalError } from '../../src/journal/errors.js';
+import { MQ } from '../../src/message/symbols.js';
+import { failedWith, isConnectionLost } from '../../src/mq/errors.js';
+import { Link } from './link.js';
+
+/** One run of one dlqh command, from its start to its end or its crash. */
+export class Process {
+  stopper = new AbortController();
+  links: Link[] = [];
+  isDead = false;
+  /** It has had a connection, and is one that reconnects. */
+  ridesOutOutages = false;
+  /** What its calls show of its latest pass. */
+  pass = { number: 0 };
+  /** It counts passes, and the runs of arrivals between them. */
+  sweep = 0;
+  /** The committed steps that it has heard of, and has yet to record. */
+  answered = [];
+  #died;
+
+  /** `role` is `handler`, with a `table`; `move`, with `selects` and a `destination`; or `restore`. */
+  constructor(
+    readonly world,
+    readonly name: string,
+    settings,
+  ) {
+    Object.assign(this, settings);
+  }
+
+  /** Whatever keeps its counts. */
+  get memory() {
+    return this.journal ?? this;
+  }
+
+  connect = () => {
+    const link = new Link(this);
+    this.links.push(link);
+    return link.connect();
+  };
+
+  observer = {
+    report: (event) => this.isDead || this.#hear(event),
+    ready: async () => {},
+  };
+
+  /** Resolves when the work has ended, or the process has crashed. */
+  async run(work) {
+    const { world } = this;
+    world.processes.add(this);
+    world.log(`${this.name} starts`);
+    const died = new Promise((resolve) => (this.#died = resolve));
+    await Promise.race([died, work().catch((error) => this.isDead || this.#exitWith(error))]);
+    this.die();
+    world.truth.tell('exited', this);
+  }
+
+  mayCrash(where, weight = 1) {
+    if (!this.isDead && this.world.strikes(this.world.rates.crash * weight)) this.crash(where);
+  }
+
+  /** Its code may unwind after this, but can reach neither the queue manager nor the journal. */
+  crash(where) {
+    this.world.fault(`crash ${where}`, this.name);
+    this.die();
+  }
+
+  hasRecorded() {
+    for (const step of this.answered.splice(0)) step.isRecorded = true;
+  }
+
+  die() {
+    this.isDead = true;
+    this.world.processes.delete(this);
+    for (const link of this.links) link.sever();
+    this.#died();
+  }
+
+  #exitWith(error) {
+    const { world } = this;
+    world.log(`${this.name} exits: ${error.message}`);
+    if (error instanceof JournalError && this.hasMetFullDisk) return world.hit('path: journal failed');
+    if (error instanceof ClaimedError) return world.hit('path: restore lost its claim');
+    const isOutage = isConnectionLost(error) || (error instanceof AuditError && error.mayPass);
+    if (isOutage && !this.ridesOutOutages) return;
+    if (failedWith(error, MQ.MQRC_GET_INHIBITED) && this.role !== 'handler') return;
+    world.fail('never stuck', `${this.name} ended with ${error.stack}`);
+  }
+
+  #hear(event) {
+    const { world, name } = this;
+    const stayOf = ({ identity }) => world.truth.stayWith(tokenOf(identity));
+    if (event.type === 'attempt') {
+      world.truth.claimed(this, stayOf(event.attempt.step.sighting), event.attempt);
+    } else if (event.type === 'rest') {
+      world.hit(`path: rests: ${event.cause}`);
+      world.log(`${name} says that ${stayOf(event.sighting).subject.name} rests: ${event.cause}`);
+    } else if (event.type === 'target') {
+      world.hit(`path: target ${event.trouble}`);
+    } else if (event.type === 'reconnected') {
+      world.hit('path: reconnected');
+    } else if (event.type === 'interrupted') {
+      if (event.error instanceof AuditError) world.hit('path: audit refused');
+      world.log(`${name} is interrupted: ${event.error.message}`);
+    }
+  }
+}

@@ -1,0 +1,195 @@
+import { MQ } from '../../src/message/symbols.js';
+import { serialOf } from './messages.js';
+import { AUDIT, DLQ, isNameless, isTopic, nameOf } from './site.js';
+import { routeOf } from './tables.js';
+
+/** These say nothing of the message or its target. */
+const UNIT_OF_WORK = [MQ.MQRC_BACKED_OUT, MQ.MQRC_SYNCPOINT_LIMIT_REACHED];
+const NO_FAILURE = [MQ.MQRC_NONE, MQ.MQRC_OBJECT_CHANGED, ...UNIT_OF_WORK];
+
+/**
+ * What has really happened to each message, from the queue manager's events and the calls that reached it.
+ * A subject is one message for all its life. A stay is one spell of it on the dead-letter queue. A try is one put of
+ * it, or a failed open for it. A step is one committed move, discard or restore.
+ */
+export class Truth {
+  /** By serial, from 1. */
+  subjects = [undefined];
+  steps = [];
+  /** Each has any of the methods that `tell` is called with. */
+  checkers = [];
+  lastProgressAt = 0;
+  readonly #stays = new Map();
+  readonly #routes = new WeakMap();
+  #captured;
+
+  constructor(private readonly world) {
+    world.qm.observe((event) => {
+      if (this.#captured && ['put', 'arrived', 'left'].includes(event.type)) this.#captured.push(event);
+      else this.#happened(event);
+    });
+  }
+
+  get born() {
+    return this.subjects.filter((subject) => subject?.stay);
+  }
+
+  /** The stays that have not ended. */
+  get present() {
+    return this.born.filter(({ place }) => place === DLQ).map(({ stay }) => stay);
+  }
+
+  tell(what, ...facts) {
+    for (const checker of this.checkers) checker[what]?.(...facts);
+  }
+
+  /** `family` is the list of its twins, which it joins. */
+  conceive({ md, bounces }, family) {
+    const serial = this.subjects.length;
+    const subject = { serial, name: `m${serial}`, md, bounces, family, meetings: 0, tries: [], steps: [] };
+    this.subjects.push(subject);
+    family.push(subject);
+    return subject;
+  }
+
+  routeOf({ table }, stay) {
+    if (!this.#routes.has(stay)) this.#routes.set(stay, new Map());
+    const routes = this.#routes.get(stay);
+    return routes.get(table) ?? routes.set(table, routeOf(table, stay)).get(table);
+  }
+
+  /** The highest RETRY that any version of the table has given this rule. */
+  mostAttempts({ key }) {
+    return Math.max(...this.world.tables.map(({ rules }) => rules.find((rule) => rule.key === key)?.attempts ?? 0));
+  }
+
+  stayWith = (token) => this.#stays.get(token.toString('hex'));
+
+  /** The model answers a call before it returns, so the events of these moments are that call's. */
+  during(call) {
+    const events = (this.#captured = []);
+    const answer = call();
+    this.#captured = undefined;
+    return { answer, events };
+  }
+
+  sighted(browsed) {
+    const { stay } = this.subjects[serialOf(browsed)];
+    this.#stays.set((stay.token = browsed.token.toString('hex')), stay);
+    return stay;
+  }
+
+  met(process, stay, link) {
+    const { pass, sweep } = process;
+    const earlier = stay.found.get(process);
+    stay.subject.meetings++;
+    stay.found.set(process, { pass, sweep, position: pass.found, token: stay.token, link });
+    // The answer to the last browse of a connection may never have come.
+    this.tell('met', process, stay, earlier?.token !== stay.token || earlier.link !== link);
+  }
+
+  noteRefusal(stay, reason) {
+    if (UNIT_OF_WORK.includes(reason)) stay.wasBackedOut = true;
+  }
+
+  tried(process, stay, target, reason, { asUser = undefined, isDeclined = false } = {}) {
+    const { subject, token } = stay;
+    const { world } = this;
+    const name = nameOf(target);
+    const route = process.table ? this.routeOf(process, stay) : [];
+    const rules = route.filter((rule) => rule.isPut && nameOf(rule.target) === name);
+    const hasFailed = !isDeclined && !NO_FAILURE.includes(reason);
+    const { meetings } = subject;
+    const attempt = { process, stay, token, target: name, reason, asUser, rules, meetings, hasFailed, isDeclined };
+    attempt.at = world.clock.now();
+    world.log(`${process.name} puts ${subject.name} to ${name}${reason ? `: ${reason}` : ''}`);
+    subject.tries.push(attempt);
+    stay.tries.push(attempt);
+    this.noteRefusal(stay, reason);
+    if (hasFailed || isDeclined) this.lastProgressAt = attempt.at;
+    this.tell('tried', attempt);
+    return attempt;
+  }
+
+  /**
+   * The engine reports an attempt. An MQOPEN names no message, so only the report can say whose a failed one was:
+   * each is credited to one message, and only if the queue manager did refuse it.
+   */
+  claimed(process, stay, { step, outcome, mqReason }) {
+    const { world } = this;
+    const { subject } = stay;
+    const target = step.delivery?.target;
+    const untrue = () => world.fail('true record', `${process.name} reports ${subject.name} as ${outcome}`, subject);
+    if (outcome === 'in-doubt') return;
+    if (outcome !== 'failed') {
+      const real = step.action === 'RESTORE' ? stay.restore : stay.step;
+      return (real?.process === process && real.put?.target === (target && nameOf(target))) || untrue();
+    }
+    const isSame = (failure) => failure?.target === nameOf(target) && failure.reason === mqReason && !failure.isClaimed;
+    let real = stay.tries.findLast((attempt) => attempt.process === process);
+    if (!isSame(real)) {
+      const wasRefused = isSame(process.failedOpen);
+      if (!wasRefused && !isNameless(target) && !isTopic(target)) return untrue();
+      world.hit(wasRefused ? 'path: open failed' : 'path: put declined');
+      process.failedOpen = undefined;
+      real = this.tried(process, stay, target, mqReason, { isDeclined: !wasRefused && isTopic(target) });
+    }
+    real.isClaimed = true;
+  }
+
+  /** Turns the events of one of dlqh's commits into steps, and returns them. */
+  committed(process, events, puts) {
+    const { world } = this;
+    const audits = events.filter(({ queue }) => queue === AUDIT).map(({ message }) => message);
+    const bySubject = new Map();
+    for (const event of events.filter(({ queue }) => queue !== AUDIT)) {
+      const subject = this.subjects[serialOf(event.message)];
+      if (!bySubject.has(subject)) bySubject.set(subject, { process, subject, stay: subject.stay, arrivals: [] });
+      if (event.type === 'left') bySubject.get(subject).wasGot = true;
+      else bySubject.get(subject).arrivals.push(event);
+    }
+    const steps = [...bySubject.values()];
+    const position = ({ subject }) => puts.findIndex(({ stay }) => stay.subject === subject);
+    steps.sort((a, b) => position(a) - position(b));
+    for (const step of steps) {
+      const kind = step.arrivals.length === 0 ? 'discarded' : step.wasGot ? 'moved' : 'restored';
+      Object.assign(step, { kind, put: puts[position(step)], pass: process.pass, at: world.clock.now() });
+      world.log(`${process.name} commits: ${step.subject.name} ${kind}${step.put ? ` to ${step.put.target}` : ''}`);
+      this.tell('stepped', step);
+      this.tell(kind, step);
+      this.#apply(step);
+    }
+    if (steps.length > 1) world.hit('path: batch of several');
+    this.lastProgressAt = world.clock.now();
+    this.tell('committed', process, steps, audits);
+    return steps;
+  }
+
+  #apply(step) {
+    const { kind, subject, stay, arrivals } = step;
+    this.steps.push(step);
+    subject.steps.push(step);
+    stay[kind === 'restored' ? 'restore' : 'step'] = step;
+    if (kind === 'discarded') return void (subject.place = 'discarded');
+    const [{ queue, message }] = arrivals;
+    subject.headers = stay.headers.slice(message.length === stay.message.length ? 0 : 1);
+    this.#arrive(subject, queue, message);
+  }
+
+  #arrive(subject, queue, message) {
+    subject.place = queue;
+    if (queue !== DLQ) return this.tell('delivered', queue);
+    subject.stay = { subject, message, headers: subject.headers, previous: subject.stay, tries: [], found: new Map() };
+    this.lastProgressAt = this.world.clock.now();
+  }
+
+  /** What others did: the senders, the consumers and the queue manager itself. */
+  #happened({ type, queue, message }) {
+    const subject = this.subjects[serialOf(message)];
+    if (!subject) return;
+    this.world.log(`${subject.name} ${type}: ${queue}`);
+    if (type === 'arrived') return this.#arrive(subject, queue, message);
+    subject.place = type === 'left' ? 'consumed' : type;
+    if (type !== 'left') this.world.hit(type === 'expired' ? 'path: expired' : 'path: dropped by a restart');
+  }
+}

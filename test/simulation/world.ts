@@ -1,0 +1,79 @@
+import { SimulatedClock } from '../kit/simulated-clock.js';
+import { noHits } from './coverage.js';
+import { Journal } from './journal.js';
+import { Random } from './random.js';
+import { buildSite } from './site.js';
+import { newTable } from './tables.js';
+import { Truth } from './truth.js';
+
+/** Everything that one seed has. Most seeds leave most faults out, so that the others get to matter. */
+export class World {
+  clock = new SimulatedClock();
+  beganAt = this.clock.now();
+  hits = noHits();
+  trace: string[] = [];
+  /** Every version of the table, oldest first. */
+  tables = [];
+  /** The dlqh processes that are running. */
+  processes = new Set();
+  journals = [new Journal('main')];
+  /** Faults and new messages come only during the storm. */
+  isStormy = true;
+  calls = 0;
+  failure: { promise: string; text: string; about: string[] } | undefined;
+  #end;
+  ended = new Promise((resolve) => (this.#end = resolve));
+
+  constructor(seed: number) {
+    const random = (this.random = new Random(seed));
+    const sometimes = (...rates) => (random.chance(0.4) ? random.pick(rates) : 0);
+    this.qm = buildSite(this.clock, random);
+    this.tables.push(newTable(random));
+    this.stormMs = random.pick([5_000, 15_000, 30_000]);
+    this.latencyMs = random.pick([0, 2, 2, 10, 10, 60]);
+    this.isAudited = random.chance(0.3);
+    this.rates = {
+      break: sometimes(0.005, 0.04),
+      crash: sometimes(0.005, 0.03),
+      backout: sometimes(0.05, 0.6),
+      refusal: sometimes(0.1, 0.3),
+    };
+    this.truth = new Truth(this);
+  }
+
+  get table() {
+    return this.tables.at(-1);
+  }
+
+  /** Does something at a random moment of the storm. */
+  during(action) {
+    this.clock.after(this.random.between(0, this.stormMs - 1), action);
+  }
+
+  strikes = (rate) => rate > 0 && this.isStormy && this.random.chance(rate);
+
+  log(text) {
+    if (!this.failure) this.trace.push(`${((this.clock.now() - this.beganAt) / 1000).toFixed(3).padStart(8)} ${text}`);
+  }
+
+  hit(counter) {
+    if (counter in this.hits) this.hits[counter]++;
+    else this.fail('simulator', `"${counter}" is not listed in coverage.ts`);
+  }
+
+  fault(name, detail = '') {
+    this.hit(`fault: ${name}`);
+    this.log(`! ${name} ${detail}`.trimEnd());
+  }
+
+  /** Ends the run. It does not throw, because the engine could catch that. */
+  fail(promise, text, ...subjects) {
+    this.failure ??= { promise, text, about: subjects.flatMap(({ family }) => family.map(({ name }) => name)) };
+    this.end();
+  }
+
+  end() {
+    this.clock.halt();
+    this.#end();
+  }
+}
