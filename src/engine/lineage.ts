@@ -12,7 +12,7 @@ interface Family {
   /** When it was recalled. */
   readonly size: number;
   readonly unclaimed: Map<Identity, Remembered>;
-  /** Those that left before this sweep or may still be on the queue, oldest last. */
+  /** Those that left before this sweep or may still be on the queue. The most delivered are last, then the oldest. */
   readonly earlier: Remembered[];
   readonly movedInSweep: Remembered[];
 }
@@ -90,10 +90,16 @@ export class Lineage {
     family = {
       size: members.length,
       unclaimed: new Map(members.map((member) => [member.identity, member])),
-      earlier: pasts.filter((member) => !isMovedInSweep(member)).reverse(),
+      // One message can leave several pasts. If it took them by turns, it would get the attempts of them all.
+      earlier: pasts
+        .filter((member) => !isMovedInSweep(member))
+        .sort((a, b) => deliveriesOf(b) - deliveriesOf(a))
+        .reverse(),
       movedInSweep: pasts.filter(isMovedInSweep),
     };
     this.#families.set(fingerprint, family);
     return family;
   }
 }
+
+const deliveriesOf = ({ tally }: Remembered) => tally.counts.reduce((sum, { delivered }) => sum + delivered, 0);

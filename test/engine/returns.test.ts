@@ -1,4 +1,5 @@
 import { Errand } from '../../src/engine/errand.js';
+import { Lineage } from '../../src/engine/lineage.js';
 import { planMove } from '../../src/engine/plan.js';
 import { JournalLedger } from '../../src/journal/ledger.js';
 import { MIGRATIONS } from '../../src/journal/schema.js';
@@ -42,6 +43,13 @@ describe('a message that keeps coming back', () => {
     };
     await rig.once(rules);
     expect(rig.puts).toHaveLength(1);
+  });
+
+  it('takes the most delivered of its pasts, when it has left several', async () => {
+    const past = (identity, delivered) => ({ identity, tally: { counts: [{ rule: 'r', delivered }] }, movedAt: 1 });
+    const lineage = new Lineage({ recall: () => [past('oldest', 1), past('most', 3), past('newest', 2)] });
+    lineage.beginSweep(1000);
+    expect(await lineage.trace({ identity: 'back' }, 1000, async () => false)).toMatchObject({ identity: 'most' });
   });
 
   it('gets no second set of attempts from a move by command', async () => {
