@@ -45,12 +45,15 @@ export class Stays {
     this.#store = scribe.store;
   }
 
+  /** A row that only a command's failed move has made is left out: it would hide the past of a message that is back. */
   recall(fingerprint: Fingerprint, now: number): Remembered[] {
     const rows = this.#store
       .sql<Row>(
         `SELECT ${ROW} FROM messages INDEXED BY messages_by_identity
          WHERE identity > ? AND identity < ? AND queue_id = ? AND NOT has_heir AND state != 'discarded'
-           AND (state = 'present' OR state_at >= ?)`,
+           AND (state = 'present' OR state_at >= ?)
+           AND NOT (state = 'present' AND counts IS NULL AND rest IS NULL
+             AND EXISTS (SELECT 1 FROM attempts WHERE message_id = messages.id AND rule_id IS NULL))`,
       )
       .all(...rangeOf(fingerprint), this.queueId, now - DEPARTED_MEMORY_MS);
     return rows

@@ -52,7 +52,10 @@ describe('a message that keeps coming back', () => {
     expect(await lineage.trace({ identity: 'back' }, 1000, async () => false)).toMatchObject({ identity: 'most' });
   });
 
-  it('gets no second set of attempts from a move by command', async () => {
+  it.each([
+    ['succeeds', false],
+    ['fails', true],
+  ])('gets no second set of attempts from a move by command that %s', async (_, putInhibited) => {
     const rig = new Rig();
     const database = openDatabase(':memory:');
     migrate(database, MIGRATIONS);
@@ -67,9 +70,11 @@ describe('a message that keeps coming back', () => {
     };
 
     await runOnce();
+    rig.qm.alter('APP.IN', { putInhibited });
     const connection = await rig.connect();
     const plan = await planMove(browseAll(connection, DLQ), 'original', PLACE);
     await new Errand(plan, rig.options()).run(connection, DLQ);
+    rig.qm.alter('APP.IN', { putInhibited: false });
     await rig.clock.sleep(5000);
     for (let again = 0; again < 5; again++) await runOnce();
     expect(rig.puts).toHaveLength(2 + 1);
