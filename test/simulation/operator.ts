@@ -53,11 +53,14 @@ async function restore(process) {
   const connection = await process.connect();
   const scribe = openScribe(process);
   const isAlone = [...world.processes].every((other) => other === process || other.role !== 'restore');
-  const chosen = findRestorable(scribe.store, copySearch(world)).filter(({ isInDoubt, sighting }) => {
-    if (!isInDoubt) return true;
-    // As dlqh advises, --force is used only after making sure that the message is gone.
-    const stay = world.truth.stayWith(tokenOf(sighting.identity));
-    const forces = isAlone && stay.step?.kind === 'discarded' && !stay.restore && isSettled(stay.step);
+  const stayOf = ({ sighting }) => world.truth.stayWith(tokenOf(sighting.identity));
+  const chosen = findRestorable(scribe.store, copySearch(world)).filter((copy, _, copies) => {
+    if (!copy.isInDoubt) return true;
+    // As dlqh advises, --force is used only after making sure that the message is gone, and has no other copy.
+    const stay = stayOf(copy);
+    const isOnlyCopy =
+      stay.step?.process.journal === process.journal && copies.filter((other) => stayOf(other) === stay).length === 1;
+    const forces = isAlone && isOnlyCopy && stay.step.kind === 'discarded' && !stay.restore && isSettled(stay.step);
     if (forces) world.fault('operator restore --force', stay.subject.name);
     else world.hit('path: restore withheld');
     return forces;

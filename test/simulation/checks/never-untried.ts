@@ -25,10 +25,12 @@ export function neverUntried(world) {
       world.hit('path: discarded after failing');
       requireTurns(process, stay, route.at(-1));
 
-      // A put that another process made and then backed out is not the latest: it was no attempt.
+      // A put that was backed out was no attempt, so it does not cancel a failure that another run has recorded.
       const known = stay.tries.filter((attempt) => attempt.process.table && attempt.process.memory === process.memory);
-      const latest = known.findLast((attempt) => attempt.process === process || attempt.hasFailed);
-      if (!latest?.hasFailed) fail(subject, `${process.name} discarded ${subject.name}, whose latest put did not fail`);
+      const failedElsewhere = known.some((attempt) => attempt.process !== process && attempt.hasFailed);
+      const latest = known.findLast((attempt) => attempt.process === process);
+      if (!latest?.hasFailed && !failedElsewhere)
+        fail(subject, `${process.name} discarded ${subject.name}, whose latest put did not fail`);
     },
   };
 }

@@ -8,6 +8,8 @@ const STAMP_MS = 10;
  */
 export function twins(world) {
   const markAll = ({ family }) => family.length > 1 && family.forEach((twin) => (twin.mayInherit = true));
+  /** For each handler, the message just past its bound, which it takes in only when it has dealt with the rest. */
+  const deferred = new Map();
   return {
     /** It was looked for and not found: gone, under a new token, or held by another program. */
     missed: (_, stay) => markAll(stay.subject),
@@ -15,11 +17,14 @@ export function twins(world) {
     moved({ process, subject }) {
       const isShared = (other) => other !== process && other.table && other.memory === process.memory;
       if ([...world.processes].some(isShared)) markAll(subject);
+      if (deferred.get(process)?.family === subject.family) deferred.get(process).mayInherit = true;
     },
 
     met(process, { subject, headers, isDisturbed }, isNew) {
+      deferred.delete(process);
       if (subject.family.length === 1 || !(isNew || isDisturbed)) return;
       const { pass } = process;
+      if (pass.found > pass.bound) deferred.set(process, subject);
       const mustBeTwin = pass.found <= pass.bound && (headers[0]?.at ?? 0) <= pass.beganAt - STAMP_MS;
       const hasDeparted = (step) => step.kind === 'moved' && !(step.pass === pass && mustBeTwin);
       if (subject.family.some((twin) => twin !== subject && twin.steps.some(hasDeparted))) subject.mayInherit = true;
