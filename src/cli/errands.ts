@@ -19,6 +19,7 @@ export interface Undertaking {
   readonly plan: Plan;
   readonly limit: number;
   readonly json: boolean | undefined;
+  readonly verbose: boolean | undefined;
   /** What to say if nothing was found. */
   readonly nothing: string;
 }
@@ -64,13 +65,19 @@ export async function seekConsent(
 }
 
 export function carryOut(
-  { plan, limit, json, nothing }: Undertaking,
+  { plan, limit, json, verbose, nothing }: Undertaking,
   place: Place,
   options: Omit<WorkOptions, 'limit' | 'clock' | 'observer' | 'stop'>,
   terminal: Terminal,
 ): Promise<ExitStatus> {
   return stoppable(terminal, async (stop) => {
-    const observer = new Reporter(terminal, { place, json: json === true, stop, now: Date.now });
+    const observer = new Reporter(terminal, {
+      place,
+      json: json === true,
+      verbose: verbose === true,
+      stop,
+      now: Date.now,
+    });
     const errand = new Errand(plan, { ...options, limit, clock: systemClock, observer, stop });
     try {
       await errand.run(place.connection, place.queue);

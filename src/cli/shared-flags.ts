@@ -26,7 +26,18 @@ export const selectionFlags = {
 /** For every command that changes a queue. */
 export const changeFlags = {
   'dry-run': { type: 'boolean', describe: 'Browse once, say what would happen, and change nothing' },
+  verbose: { type: 'boolean', describe: 'Print a line for each attempt, however many there are' },
   batch: { type: 'string', describe: 'The most messages in a unit of work', defaultDescription: '100' },
+} as const satisfies Flags;
+
+export const paceFlags = {
+  rate: { type: 'string', describe: 'The most messages a second' },
+  'max-fill': {
+    type: 'string',
+    describe: 'Keep a local target under this percentage of its MAXDEPTH',
+    defaultDescription: '80',
+  },
+  'sync-puts': { type: 'boolean', describe: 'Wait for the answer to every put' },
 } as const satisfies Flags;
 
 export const yesFlag = {

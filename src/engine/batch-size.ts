@@ -1,17 +1,26 @@
+import { MAX_UNIT_OF_WORK_MS } from './batch.js';
+
 /** How many steps the next unit of work takes. */
 export class BatchSize {
   #ceiling: number;
   #next: number;
+  #enough: number;
 
-  constructor(readonly most: number) {
-    this.#ceiling = this.#next = most;
+  constructor(private readonly most: number) {
+    this.#ceiling = this.#next = this.#enough = most;
   }
 
   get next(): number {
     return this.#next;
   }
 
-  committed(): void {
+  /** How many steps are worth waiting for. Over a slow link, time ends a unit of work before it is full. */
+  get enough(): number {
+    return this.#enough;
+  }
+
+  committed(steps: number, tookMs: number): void {
+    this.#enough = tookMs < MAX_UNIT_OF_WORK_MS ? Math.min(this.most, 2 * this.#enough) : steps;
     this.#next = Math.min(this.#ceiling, 2 * this.#next);
   }
 

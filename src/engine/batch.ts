@@ -5,6 +5,7 @@ import { type Target, isObjectName } from '../message/names.js';
 import { MQ } from '../message/symbols.js';
 import type { OutputQueue } from '../mq/connection.js';
 import { MqError, failedWith, isConnectionLost } from '../mq/errors.js';
+import type { AsyncPuts } from './async-puts.js';
 import { afterDelivery } from './attempts.js';
 import { type Audit, putAuditMessage } from './audit.js';
 import { type Blame, blameFor } from './blame.js';
@@ -20,6 +21,7 @@ export const MAX_UNIT_OF_WORK_MS = 250;
 
 export interface BatchContext {
   readonly session: Session;
+  readonly puts: AsyncPuts;
   readonly ledger: Recorder;
   readonly audit?: Audit | undefined;
   readonly clock: Clock;
@@ -72,11 +74,18 @@ type StepResult = Made | 'gone' | { readonly trouble: Trouble; readonly spoilsBa
  * Steps that the result does not mention are untouched, or were backed out.
  */
 export async function commitBatch(steps: readonly Step[], context: BatchContext): Promise<BatchResult> {
-  const { session, clock, stop } = context;
+  const { session, puts, clock, stop } = context;
   const closesAt = clock.now() + MAX_UNIT_OF_WORK_MS;
   const made: Made[] = [];
   const gone: Step[] = [];
   let setback: Setback | undefined;
+  const backOut = async (cause?: Setback): Promise<BatchResult> => {
+    await session.connection.backout();
+    // If an asynchronous put failed, what went wrong after it may be its doing. A synchronous redo will show.
+    const setback = (await puts.backedOut()) ? cause : undefined;
+    return { done: [], at: clock.now(), gone, setback };
+  };
+  puts.beginBatch(steps);
   try {
     for (const step of steps) {
       const result = await makeAuditedStep(step, context);
@@ -85,14 +94,14 @@ export async function commitBatch(steps: readonly Step[], context: BatchContext)
       } else if (!('trouble' in result)) {
         made.push(result);
       } else if (result.spoilsBatch) {
-        await session.connection.backout();
-        return { done: [], at: clock.now(), gone, setback: { step, trouble: result.trouble, undone: made.length } };
+        return await backOut({ step, trouble: result.trouble, undone: made.length });
       } else {
         setback = { step, trouble: result.trouble, undone: 0 };
         break;
       }
       if (stop.aborted || clock.now() >= closesAt) break;
     }
+    if (!(await puts.confirm())) return await backOut();
     return { gone, setback, ...(await commit(made, context)) };
   } catch (error) {
     await session.connection.backout().catch(() => undefined);
@@ -128,8 +137,8 @@ async function commit(
   }
 }
 
-async function makeAuditedStep(step: Step, { session, audit, clock }: BatchContext): Promise<StepResult> {
-  const result = await makeStep(step, session);
+async function makeAuditedStep(step: Step, { session, puts, audit, clock }: BatchContext): Promise<StepResult> {
+  const result = await makeStep(step, session, puts);
   if (!audit || result === 'gone' || 'trouble' in result) return result;
   try {
     await putAuditMessage(audit, session, { ...result, at: clock.now() });
@@ -140,7 +149,7 @@ async function makeAuditedStep(step: Step, { session, audit, clock }: BatchConte
   }
 }
 
-async function makeStep(step: Step, session: Session): Promise<StepResult> {
+async function makeStep(step: Step, session: Session, puts: AsyncPuts): Promise<StepResult> {
   const { delivery } = step;
   // The target is opened first, so that a message with nowhere to go is never got.
   const output = delivery && (await openTarget(step, delivery, session));
@@ -153,7 +162,7 @@ async function makeStep(step: Step, session: Session): Promise<StepResult> {
   const isRemote = !step.source && output.resolved.queueManager !== session.resolved.queueManager;
   const store = isRemote ? { ...output.resolved, queue: '' } : output.resolved;
   try {
-    await output.put(delivery.keepHeader ? message : stripDeadLetterHeader(message));
+    await puts.put(step, output, delivery.keepHeader ? message : stripDeadLetterHeader(message));
   } catch (error) {
     return { trouble: { ...failureOf(error, delivery), store }, spoilsBatch: true };
   }

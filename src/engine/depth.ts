@@ -1,12 +1,13 @@
-import type { Token } from '../mq/connection.js';
+import type { Connection, Token } from '../mq/connection.js';
 import { MqError, isConnectionLost } from '../mq/errors.js';
+import type { Fill } from './pace.js';
 import type { Session } from './session.js';
 
-/** The depth of the input queue, or undefined if it cannot be asked: a handler's id may have only browse and get. */
-export async function inquireDepth({ connection, resolved }: Session): Promise<number | undefined> {
+/** How full a local queue is, or undefined if it cannot be asked: a handler's id may have no inquire authority. */
+export async function inquireFill(connection: Connection, queue: string): Promise<Fill | undefined> {
   try {
-    const attributes = await connection.inquireQueue(resolved.queue);
-    return attributes.type === 'local' ? attributes.depth : undefined;
+    const attributes = await connection.inquireQueue(queue);
+    return attributes.type === 'local' ? attributes : undefined;
   } catch (error) {
     if (error instanceof MqError && !isConnectionLost(error)) return undefined;
     throw error;

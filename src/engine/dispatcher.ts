@@ -1,6 +1,8 @@
 import assert from 'node:assert';
+import { AsyncPuts } from './async-puts.js';
 import type { Tally } from './attempts.js';
 import { AuditError } from './audit.js';
+import { Backlog, type Job, MAX_BATCH_BYTES } from './backlog.js';
 import {
   type BatchContext,
   type BatchResult,
@@ -11,12 +13,15 @@ import {
 } from './batch.js';
 import { BatchSize } from './batch-size.js';
 import type { Observer, Obstacle } from './events.js';
+import { Pacer } from './pacer.js';
+import { Rate } from './rate.js';
+import type { Session } from './session.js';
 import { Setbacks } from './setbacks.js';
 import type { Attempt, Delivery, Step } from './step.js';
 import { type TargetKey, Targets, keyOf } from './targets.js';
 
-/** Small enough for a queue manager's default log. A longer message goes in a unit of work of its own. */
-const MAX_BATCH_BYTES = 16 * 1024 * 1024;
+/** Past this many messages waiting for room, the scan pauses, so that memory has a bound. */
+const MAX_IN_LANES = 250_000;
 
 /** What became of a step. */
 export type Outcome =
@@ -35,14 +40,20 @@ export type Outcome =
   | { readonly kind: 'blocked'; readonly obstacle: Obstacle };
 
 /** What any command that changes a queue hands to the engine. */
-export interface WorkOptions extends Omit<BatchContext, 'session'> {
+export interface WorkOptions extends Omit<BatchContext, 'session' | 'puts'> {
   readonly observer: Observer;
   readonly batchSize: number;
   /** The most messages to move or discard. */
   readonly limit: number;
+  /** The most messages a second. */
+  readonly rate: number;
+  /** The percentage of a local target's MAXDEPTH that dlqh keeps it under. */
+  readonly maxFill: number;
+  readonly syncPuts: boolean;
 }
 
-export interface DispatcherOptions extends WorkOptions, BatchContext {
+export interface DispatcherOptions extends WorkOptions {
+  readonly session: Session;
   /** How many more messages may be moved or discarded. */
   readonly allowance: () => number;
   readonly onOutcome: (step: Step, outcome: Outcome) => void;
@@ -50,39 +61,52 @@ export interface DispatcherOptions extends WorkOptions, BatchContext {
   readonly beforeBatch: () => void;
 }
 
-interface Job {
-  readonly step: Step;
-  readonly position: number;
-}
-
 /** Takes steps in the order in which their messages were found, and sees each through to an outcome. */
 export class Dispatcher {
   readonly #targets = new Targets();
+  readonly #backlog = new Backlog();
   readonly #size: BatchSize;
   readonly #setbacks: Setbacks;
-  #pending: Job[] = [];
-  #pendingBytes = 0;
-  #pendingSince = 0;
+  readonly #pacer: Pacer;
+  readonly #rate: Rate;
+  readonly #context: BatchContext;
+  #lastBatchAt = 0;
   #position = 0;
+  #areLanesClosed = false;
 
   constructor(private readonly options: DispatcherOptions) {
+    const { connection } = options.session;
     this.#size = new BatchSize(options.batchSize);
     this.#setbacks = new Setbacks(this.#size);
+    this.#pacer = new Pacer(connection, options.maxFill);
+    this.#rate = new Rate(options.rate);
+    this.#context = { ...options, puts: new AsyncPuts(connection, !options.syncPuts) };
   }
 
   beginPass(): void {
     this.#targets.beginPass();
+    this.#pacer.beginPass();
+    this.#context.puts.beginPass();
     this.#size.reset();
+    this.#areLanesClosed = false;
   }
 
   endPass(): void {
     this.#targets.endPass();
   }
 
+  /** From now on a step that finds no room waits for the next pass, so the lanes can only get shorter. */
+  closeLanes(): void {
+    this.#areLanesClosed = true;
+  }
+
   submit(step: Step): void {
-    if (this.#pending.length === 0) this.#pendingSince = this.options.clock.now();
-    this.#pending.push({ step, position: this.#position++ });
-    this.#pendingBytes += step.sighting.length;
+    if (this.unsettled === 0) this.#lastBatchAt = this.options.clock.now();
+    this.#backlog.add({ step, position: this.#position++ });
+  }
+
+  get unsettled(): number {
+    return this.#backlog.fresh.length + this.#backlog.inLanes;
   }
 
   /** Steps for this target that are submitted from now on wait. */
@@ -95,68 +119,87 @@ export class Dispatcher {
     return this.options.stop.aborted || this.options.allowance() <= 0;
   }
 
+  /** How long until a target that is short of room may have some. Infinity if no step waits for that. */
+  get roomInMs(): number {
+    return this.#pacer.waitMs(this.#backlog.targets(), this.options.clock.now());
+  }
+
   /** Whether the steps submitted fill a unit of work, or have waited long enough for more. */
   get isBatchReady(): boolean {
-    const { length } = this.#pending;
-    if (length === 0 || this.isFinished) return false;
-    if (length >= Math.min(this.#size.most, this.options.allowance()) || this.#pendingBytes >= MAX_BATCH_BYTES)
-      return true;
-    return this.options.clock.now() - this.#pendingSince >= MAX_UNIT_OF_WORK_MS;
+    if (this.unsettled === 0 || this.isFinished) return false;
+    const { length, bytes } = this.#backlog.fresh;
+    if (length >= Math.min(this.#size.enough, this.options.allowance()) || bytes >= MAX_BATCH_BYTES) return true;
+    return this.options.clock.now() - this.#lastBatchAt >= MAX_UNIT_OF_WORK_MS;
   }
 
   async dispatchReady(): Promise<void> {
     while (this.isBatchReady) await this.#dispatchBatch();
+    await this.#dispatchUntil(() => this.#backlog.inLanes <= MAX_IN_LANES);
   }
 
-  async dispatchAll(): Promise<void> {
-    while (this.#pending.length > 0 && !this.isFinished) await this.#dispatchBatch();
+  /** Until every step has its outcome or waits for room. Those that have room by now get one unit of work. */
+  async dispatchFresh(): Promise<void> {
+    if (this.roomInMs === 0 && !this.isFinished) await this.#dispatchBatch();
+    await this.#dispatchUntil(() => this.#backlog.fresh.length === 0);
   }
 
+  dispatchAll(): Promise<void> {
+    return this.#dispatchUntil(() => this.unsettled === 0);
+  }
+
+  async #dispatchUntil(isDone: () => boolean): Promise<void> {
+    const { clock, stop } = this.options;
+    while (!isDone() && !this.isFinished) {
+      const waitMs = this.#backlog.fresh.length > 0 ? 0 : this.roomInMs;
+      await (waitMs > 0 ? clock.sleep(waitMs, stop) : this.#dispatchBatch());
+    }
+  }
+
+  /** All waiting is done here, with no unit of work open. */
   async #dispatchBatch(): Promise<void> {
-    const { clock, observer, beforeBatch } = this.options;
-    const jobs = this.#takeBatch();
+    const { clock, stop, observer, allowance, beforeBatch } = this.options;
+    const waitMs = this.#rate.waitMs(clock.now());
+    if (waitMs > 0) await clock.sleep(waitMs, stop);
+    if (stop.aborted) return;
+    const jobs = await this.#backlog.take({
+      size: Math.min(this.#size.next, this.#rate.burst, allowance()),
+      settles: (job, target) => this.#holdBack(job, target),
+      roomOf: (target) => this.#pacer.room(target, clock.now()),
+      mayWait: (job, target) => this.#mayWaitForRoom(job, target),
+    });
     beforeBatch();
     if (jobs.length > 0) {
+      const beganAt = clock.now();
       const result = await commitBatch(
         jobs.map(({ step }) => step),
-        this.options,
+        this.#context,
       );
+      this.#rate.spent(result.done.length, beganAt);
+      if (result.done.length > 0) this.#size.committed(result.done.length, clock.now() - beganAt);
       const settled = await this.#absorb(result, jobs);
-      const unsettled = jobs.filter(({ step }) => !settled.has(step));
-      this.#pending.unshift(...unsettled);
-      for (const { step } of unsettled) this.#pendingBytes += step.sighting.length;
+      this.#backlog.putBack(jobs.filter(({ step }) => !settled.has(step)));
     }
-    this.#pendingSince = clock.now();
+    this.#lastBatchAt = clock.now();
     await observer.ready();
     await clock.yield();
   }
 
-  /** Takes the next unit of work off the front, settling on the way the steps that their targets hold back. */
-  #takeBatch(): Job[] {
-    const room = Math.min(this.#size.next, this.options.allowance());
-    const jobs: Job[] = [];
-    let [taken, bytes] = [0, 0];
-    for (const job of this.#pending) {
-      const { length } = job.step.sighting;
-      if (jobs.length >= room || (jobs.length > 0 && bytes + length > MAX_BATCH_BYTES)) break;
-      taken++;
-      this.#pendingBytes -= length;
-      if (this.#holdBack(job)) continue;
-      jobs.push(job);
-      bytes += length;
-    }
-    this.#pending.splice(0, taken);
-    return jobs;
-  }
-
-  #holdBack({ step, position }: Job): boolean {
-    if (!step.delivery) return false;
-    const target = keyOf(step.delivery.target);
+  #holdBack({ step, position }: Job, target: TargetKey): boolean {
     const isLastAttempt = step.ruling !== undefined && step.ruling.attempt >= step.ruling.rule.attempts;
     const verdict = this.#targets.verdict(target, position, isLastAttempt);
     if (verdict === 'put') return false;
     this.options.onOutcome(step, verdict === 'hold' ? { kind: 'held', refusedBy: target } : { kind: 'waits' });
     return true;
+  }
+
+  #mayWaitForRoom({ step, position }: Job, target: TargetKey): boolean {
+    if (this.#areLanesClosed) {
+      this.#targets.waitBehind(target, position);
+      this.options.onOutcome(step, { kind: 'waits' });
+    } else if (step.delivery && this.#pacer.isNewlyShort(target)) {
+      this.options.observer.report({ type: 'paced', target: step.delivery.target });
+    }
+    return !this.#areLanesClosed;
   }
 
   /** Gives each step that the batch has settled its outcome, and returns those steps. */
@@ -168,13 +211,15 @@ export class Dispatcher {
       const outcome = doubt ? 'in-doubt' : step.delivery ? 'moved' : 'discarded';
       const attempt: Attempt = { step, at, outcome, mqReason: doubt?.reason, isRemote };
       observer.report({ type: 'attempt', attempt });
-      if (store) this.#targets.took(keyOf(store));
+      if (store && step.delivery) {
+        this.#targets.took(keyOf(store));
+        this.#pacer.took(keyOf(step.delivery.target), store, at);
+      }
       onOutcome(step, doubt ? { kind: 'in-doubt' } : { kind: 'done', attempt, tally });
       settled.add(step);
     }
     if (unrecorded) throw unrecorded;
     if (doubt) throw doubt;
-    if (done.length > 0) this.#size.committed();
     const job = setback && jobs.find(({ step }) => step === setback.step);
     const outcome = job && (await this.#weigh(job, setback, at));
     if (outcome) {
@@ -204,6 +249,7 @@ export class Dispatcher {
         throw new AuditError(response.error);
       case 'failure':
         assert(step.delivery, 'Only a put can fail');
+        if (response.blame === 'full' && this.#pacer.filled(keyOf(step.delivery.target), at)) return undefined;
         return this.#fail(step, step.delivery, response, at);
     }
   }

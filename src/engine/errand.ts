@@ -18,6 +18,7 @@ export class Errand {
   readonly #resting = new Map<RestCause, number>();
   #notes: Note[] = [];
   #stayed = 0;
+  #outcomes = 0;
 
   constructor(
     private readonly plan: Plan,
@@ -34,7 +35,10 @@ export class Errand {
       }),
       allowance: () => this.#allowance,
       onOutcome: (step, outcome) => this.#record(step, outcome),
-      beforeBatch: () => this.#writeNotes(),
+      beforeBatch: () => {
+        this.#writeNotes();
+        this.options.observer.report({ type: 'progress', done: this.#outcomes, total: this.plan.steps.length });
+      },
     });
     try {
       for (const step of this.plan.steps) {
@@ -65,6 +69,7 @@ export class Errand {
   }
 
   #record({ sighting, delivery }: Step, outcome: Outcome): void {
+    this.#outcomes++;
     if (outcome.kind === 'done') this.#counts[delivery ? 'moved' : 'discarded']++;
     else if (outcome.kind === 'in-doubt') this.#counts.inDoubt++;
     else if (outcome.kind === 'gone') this.#counts.gone++;

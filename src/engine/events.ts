@@ -31,6 +31,12 @@ export type Event =
       readonly trouble: 'refusing' | 'slow' | 'backed-out';
       readonly error: MqError;
     }
+  /** Once a pass: the target is short of room, and is fed as it makes some. */
+  | { readonly type: 'paced'; readonly target: Target }
+  /** Through the messages at hand: those of a pass, a run of arrivals or a command. */
+  | { readonly type: 'progress'; readonly done: number; readonly total: number | undefined }
+  /** Each of them has its outcome. */
+  | { readonly type: 'caught-up' }
   /** The run has let go of the queue manager, and tries again after `retryInMs`. */
   | { readonly type: 'interrupted'; readonly error: Error; readonly retryInMs: number }
   | { readonly type: 'reconnected' };

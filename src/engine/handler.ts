@@ -1,8 +1,9 @@
 import { MQ } from '../message/symbols.js';
-import type { Connection } from '../mq/connection.js';
-import { Cursor } from '../mq/cursor.js';
+import type { Connect, Connection } from '../mq/connection.js';
+import { headersAlone } from '../mq/cursor.js';
 import { failedWith } from '../mq/errors.js';
 import type { Totals } from './events.js';
+import { ReadAhead } from './read-ahead.js';
 import { Roster } from './roster.js';
 import { type ScanOptions, Scanner } from './scanner.js';
 import { Schedule } from './schedule.js';
@@ -14,6 +15,8 @@ const MAX_WAIT_MS = 500;
 export interface HandlerOptions extends ScanOptions {
   /** One pass, whatever WAIT says. */
   readonly once: boolean;
+  /** Makes a second connection, to browse ahead on. */
+  readonly connect?: Connect | undefined;
 }
 
 export type Ending = 'once' | 'quiet' | 'stopped' | 'limit' | 'get-disabled';
@@ -29,15 +32,18 @@ export class Handler {
 
   /** However it ends, no unit of work is left open. The caller disconnects. */
   async serve(connection: Connection, queue: string): Promise<Ending> {
+    const { connect, batchSize } = this.options;
+    let cursor: ReadAhead | undefined;
     try {
       const session = await openSession(connection, queue, { audit: this.options.audit, gets: true });
-      const cursor = await Cursor.open(connection, queue);
+      cursor = await ReadAhead.open(session, { connect, distance: 2 * batchSize, appetite: headersAlone });
       return await this.#scan(session, new Scanner(session, cursor, this.#roster, this.#schedule, this.options));
     } catch (error) {
       // Operators stop handlers this way.
       if (failedWith(error, MQ.MQRC_GET_INHIBITED)) return 'get-disabled';
       throw error;
     } finally {
+      await cursor?.close();
       this.#roster.writeNotes();
     }
   }
@@ -49,7 +55,7 @@ export class Handler {
   async #scan(session: Session, scanner: Scanner): Promise<Ending> {
     const { once, stop } = this.options;
     while (!scanner.isFinished) {
-      await scanner.pass();
+      await scanner.pass(once);
       const ending = once ? 'once' : await this.#betweenPasses(session, scanner);
       if (ending && !stop.aborted) return ending;
     }
@@ -63,8 +69,10 @@ export class Handler {
       const isIdle = !(await scanner.arrivals(waitMs)) && waitMs > 0;
       if (isIdle) await session.outputs.closeAll();
       const next = this.#schedule.next(clock.now(), table.control);
-      if (next.kind !== 'listen') return next.kind === 'end' ? 'quiet' : undefined;
-      waitMs = Math.min(next.forMs, MAX_WAIT_MS);
+      const { roomInMs } = scanner;
+      if (next.kind !== 'listen' && roomInMs === Infinity) return next.kind === 'end' ? 'quiet' : undefined;
+      if (next.kind !== 'listen') scanner.windDown();
+      waitMs = Math.min(next.kind === 'listen' ? next.forMs : Infinity, roomInMs, MAX_WAIT_MS);
     }
     return undefined;
   }

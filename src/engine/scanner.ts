@@ -1,20 +1,24 @@
 import { type Letter, isDeadLetter } from '../message/letter.js';
-import type { BrowsedLetter, Cursor } from '../mq/cursor.js';
+import type { BrowsedLetter } from '../mq/cursor.js';
 import { route } from '../rules/route.js';
 import type { Table } from '../rules/table.js';
 import { type Tally, afterFailure, decide, isDue } from './attempts.js';
-import { countFrom, inquireDepth } from './depth.js';
+import { countFrom, inquireFill } from './depth.js';
 import { Dispatcher, type Outcome, type WorkOptions } from './dispatcher.js';
 import type { RestCause } from './events.js';
 import { type Identity, type Sighting, fingerprintOf, identify, sightingOf, tokenOf } from './identity.js';
 import type { Ledger } from './ledger.js';
+import type { ReadAhead } from './read-ahead.js';
 import type { Member, Roster } from './roster.js';
-import type { Schedule } from './schedule.js';
+import { MIN_PASS_SPACING_MS, type Schedule } from './schedule.js';
 import type { Session } from './session.js';
 import { type Attempt, type Ruling, type Step, deliveryOf } from './step.js';
 
 /** How many messages may be browsed before the ledger, the observer and the event loop get their turn. */
 const BREATHE_EVERY = 1000;
+
+/** A second connection is opened when at least this many messages lie ahead. */
+const MIN_WORTH_A_CONNECTION = 50;
 
 export interface ScanOptions extends WorkOptions {
   readonly table: Table;
@@ -29,12 +33,15 @@ export class Scanner {
   /** The messages behind the cursor that are still on the queue. */
   #behind = 0;
   #hasReachedTail = false;
+  /** Since it was last caught up: how many messages it has found, and how many it will have if that is known. */
+  #found = 0;
+  #expected: number | undefined;
   /** The message that the cursor is on, if the last sweep ended short of it. */
   #beyondBound: BrowsedLetter | undefined;
 
   constructor(
     private readonly session: Session,
-    private readonly cursor: Cursor,
+    private readonly cursor: ReadAhead,
     private readonly roster: Roster,
     private readonly schedule: Schedule,
     private readonly options: ScanOptions,
@@ -44,7 +51,7 @@ export class Scanner {
       session,
       allowance: () => options.limit - roster.removed,
       onOutcome: (step, outcome) => this.#record(step, outcome),
-      beforeBatch: () => roster.writeNotes(),
+      beforeBatch: () => this.#takeStock(),
     });
   }
 
@@ -52,64 +59,114 @@ export class Scanner {
     return this.#dispatcher.isFinished;
   }
 
-  /** From the head of the queue to its tail, or through as many messages as it holds now. */
-  async pass(): Promise<void> {
+  /** How long until a message that waits for room in its target may have some. Infinity if none does. */
+  get roomInMs(): number {
+    return this.#dispatcher.roomInMs;
+  }
+
+  /**
+   * From the head of the queue to its tail, or through as many messages as it holds now. Unless `isLast`, messages
+   * that wait for room are left to `arrivals`, so that a slow target does not hold up what comes in for others.
+   */
+  async pass(isLast: boolean): Promise<void> {
     const { clock } = this.options;
+    await this.cursor.rewind();
     this.schedule.beginPass(clock.now());
     this.roster.beginPass();
     this.#dispatcher.beginPass();
-    this.cursor.rewind();
     this.#behind = 0;
     this.#hasReachedTail = false;
-    const depth = await inquireDepth(this.session);
-    await this.#sweep(await this.cursor.next(), depth);
+    const depth = await this.#depth();
+    await this.#sweep(await this.cursor.next(), depth, this.options.table.control.retryIntervalMs);
+    if (isLast) await this.#dispatcher.dispatchAll();
+    await this.#pause();
     this.#dispatcher.endPass();
     this.schedule.endPass(clock.now());
   }
 
-  /** Waits for a message past the cursor, then handles those that are there. False if none came. */
+  /** Waits for a message past the cursor, handles those that are there, and feeds slow targets. False if idle. */
   async arrivals(waitMs: number): Promise<boolean> {
-    const first = this.#beyondBound ?? (await this.cursor.next(undefined, waitMs));
-    if (first) await this.#sweep(first, undefined);
-    return first !== undefined;
+    const first = this.#beyondBound ?? (await this.cursor.next(waitMs));
+    if (!first && this.#dispatcher.unsettled === 0) return false;
+    // Under RETRYINT(0), a message that comes straight back would spin.
+    const intervalMs = Math.max(this.options.table.control.retryIntervalMs, MIN_PASS_SPACING_MS);
+    await (first ? this.#sweep(first, undefined, intervalMs) : this.#dispatcher.dispatchFresh());
+    await this.#pause();
+    return true;
+  }
+
+  /** The next pass is due, and starts when the messages that wait for room have gone. No more may join them. */
+  windDown(): void {
+    this.#dispatcher.closeLanes();
   }
 
   /** Handles `first` and the messages after it, to the tail or until `knownBound` of them have been found. */
-  async #sweep(first: BrowsedLetter | undefined, knownBound: number | undefined): Promise<void> {
+  async #sweep(first: BrowsedLetter | undefined, knownBound: number | undefined, intervalMs: number): Promise<void> {
     const dispatcher = this.#dispatcher;
-    const { stop } = this.options;
-    const behindAtStart = this.#behind;
-    let [letter, bound, found] = [first, knownBound, 0];
+    let letter = first;
+    this.#expected = knownBound === undefined ? undefined : this.#found + Math.max(1, knownBound);
     await this.roster.beginSweep();
-    while (letter && found < Math.max(1, bound ?? Infinity) && !dispatcher.isFinished) {
+    while (letter && this.#found < (this.#expected ?? Infinity) && !dispatcher.isFinished) {
+      this.#found++;
       this.#behind++;
-      await this.#consider(letter);
+      await this.#consider(letter, intervalMs);
       if (dispatcher.isBatchReady) {
         // From the first commit on, messages can come back. Without a bound they would be met again as twins.
-        const depth = bound === undefined ? await inquireDepth(this.session) : undefined;
-        bound ??=
-          depth === undefined ? found + (await countFrom(letter.token, this.session, stop)) : depth - behindAtStart;
+        this.#expected ??= await this.#expectedAt(letter);
+        if (this.#expected - this.#found >= MIN_WORTH_A_CONNECTION) await this.cursor.runAheadOf(letter.token);
         await dispatcher.dispatchReady();
       }
-      if (++found % BREATHE_EVERY === 0) await this.#breathe();
+      if (this.#found % BREATHE_EVERY === 0) await this.#breathe();
       letter = await this.cursor.next();
     }
     this.#beyondBound = letter;
-    await dispatcher.dispatchAll();
+    this.#expected = this.#found;
+    await dispatcher.dispatchFresh();
+    this.roster.writeNotes();
     this.roster.endSweep();
-    await this.#breathe();
     if (letter || this.#hasReachedTail) return;
     this.#hasReachedTail = true;
     this.roster.dropMissing(!this.options.selects);
   }
 
-  async #breathe(): Promise<void> {
+  /** How many messages will have been found at the tail, with the cursor on `letter`. */
+  async #expectedAt(letter: BrowsedLetter): Promise<number> {
+    const depth = await this.#depth();
+    const ahead =
+      depth === undefined ? (await countFrom(letter.token, this.session, this.options.stop)) - 1 : depth - this.#behind;
+    return this.#found + Math.max(0, ahead);
+  }
+
+  async #depth(): Promise<number | undefined> {
+    return (await inquireFill(this.session.connection, this.session.resolved.queue))?.depth;
+  }
+
+  #takeStock(): void {
     this.roster.writeNotes();
+    this.options.observer.report({
+      type: 'progress',
+      done: this.#found - this.#dispatcher.unsettled,
+      total: this.#expected,
+    });
+  }
+
+  async #breathe(): Promise<void> {
+    this.#takeStock();
     await this.options.observer.ready();
     await this.options.clock.yield();
   }
 
-  async #consider(letter: BrowsedLetter): Promise<void> {
+  async #pause(): Promise<void> {
+    this.roster.writeNotes();
+    if (this.#dispatcher.unsettled === 0) {
+      this.#found = 0;
+      this.options.observer.report({ type: 'caught-up' });
+    }
+    await this.options.observer.ready();
+    await this.options.clock.yield();
+  }
+
+  async #consider(letter: BrowsedLetter, intervalMs: number): Promise<void> {
     const { table, selects, clock, ledger } = this.options;
     const now = clock.now();
     if (selects && !selects(letter, now)) return;
@@ -129,7 +186,7 @@ export class Scanner {
     if (decision.kind === 'discard' && ledger.wasRestored(fingerprintOf(identity))) {
       return this.#stays(member, sighting, tally, 'restored');
     }
-    if (!isDue(tally, now, this.schedule.waitBetweenAttempts(table.control))) {
+    if (!isDue(tally, now, intervalMs)) {
       if (tally.refusedBy !== undefined) this.#dispatcher.waitBehind(tally.refusedBy);
       return this.#stays(member, sighting, tally, undefined);
     }
@@ -142,7 +199,7 @@ export class Scanner {
     });
   }
 
-  readonly #isOnQueue = async (identity: Identity) => (await this.cursor.lookUp(tokenOf(identity))) !== undefined;
+  readonly #isOnQueue = (identity: Identity) => this.cursor.isOnQueue(tokenOf(identity));
 
   #record({ sighting, ruling }: Step, outcome: Outcome): void {
     const member = this.roster.find(sighting.identity);

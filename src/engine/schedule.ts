@@ -1,7 +1,7 @@
 import type { Control } from '../rules/table.js';
 
 /** So that RETRYINT(0) does not spin. */
-const MIN_PASS_SPACING_MS = 1000;
+export const MIN_PASS_SPACING_MS = 1000;
 
 export type Next = { readonly kind: 'pass' | 'end' } | { readonly kind: 'listen'; readonly forMs: number };
 
@@ -38,11 +38,6 @@ export class Schedule {
   /** A message has an attempt to come. */
   waits(): void {
     this.#isAnyWaiting = true;
-  }
-
-  /** RETRYINT, but between passes at least their spacing, or a message that comes straight back would spin. */
-  waitBetweenAttempts({ retryIntervalMs }: Pick<Control, 'retryIntervalMs'>): number {
-    return this.#passEndedAt === undefined ? retryIntervalMs : Math.max(retryIntervalMs, MIN_PASS_SPACING_MS);
   }
 
   /** What to do now that a pass has ended and the arrivals so far are handled. */

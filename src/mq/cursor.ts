@@ -1,4 +1,5 @@
 import { type Letter, layersOf, readLetter } from '../message/letter.js';
+import type { Target } from '../message/names.js';
 import { MQ } from '../message/symbols.js';
 import type { Browsed, Connection, InputQueue, Token } from './connection.js';
 import { failedWith } from './errors.js';
@@ -29,6 +30,16 @@ export class Cursor {
 
   static async open(connection: Connection, name: string): Promise<Cursor> {
     return new Cursor(connection, name, await connection.openInput(name, 'browse'));
+  }
+
+  get resolved(): Target {
+    return this.queue.resolved;
+  }
+
+  /** Puts the cursor on the message with this token. False if that has gone, and then the cursor is anywhere. */
+  async seek(token: Token): Promise<boolean> {
+    this.#at = 'next';
+    return (await this.queue.browse({ at: token, maxBytes: 0 })) !== undefined;
   }
 
   rewind(): void {

@@ -2,7 +2,9 @@ import type { Event, Observer, RestCause, Totals } from '../engine/events.js';
 import { msgIdOf } from '../engine/identity.js';
 import { describeReason } from '../message/symbols.js';
 import { type Place, REST_TEXT, attemptLine, attemptRecord, totalsJson, totalsLines } from './attempts.js';
+import { Digest } from './digest.js';
 import { targetText } from './names.js';
+import { ProgressBar } from './progress.js';
 import { remedyFor } from './remedies.js';
 import type { Sinks } from './sink.js';
 import { jsonLine, printable } from './text.js';
@@ -16,6 +18,8 @@ const NOTICES_PER_MINUTE = 10;
 export interface ReporterOptions {
   readonly place: Place;
   readonly json: boolean;
+  /** A line for each attempt, however many there are. */
+  readonly verbose: boolean;
   readonly stop: AbortSignal;
   readonly now: () => number;
 }
@@ -25,16 +29,35 @@ export class Reporter implements Observer {
   #lines: string[] = [];
   readonly #notices = new Map<string, { since: number; given: number }>();
   readonly #remedied = new Set<number>();
+  readonly #digest = new Digest();
+  readonly #bar: ProgressBar | undefined;
 
   constructor(
     private readonly sinks: Sinks,
     private readonly options: ReporterOptions,
-  ) {}
+  ) {
+    this.#bar = sinks.err.isTerminal ? new ProgressBar(sinks.err.stream, options.now) : undefined;
+  }
 
   report(event: Event): void {
-    const { json, place } = this.options;
+    const { json, verbose, place } = this.options;
     switch (event.type) {
+      case 'progress':
+        this.#digest.expect(event.total);
+        this.#bar?.update(event.done, event.total);
+        break;
+      case 'caught-up':
+        this.#sumUp();
+        break;
+      case 'paced':
+        this.#notice(
+          event.type,
+          () =>
+            `${targetText(event.target, place.queueManager)} is filling up, so it is fed as its consumer makes room.`,
+        );
+        break;
       case 'attempt':
+        if (!json && !verbose && !this.#digest.add(event.attempt)) break;
         this.#lines.push(
           json
             ? jsonLine(attemptRecord(event.attempt, place))
@@ -67,8 +90,14 @@ export class Reporter implements Observer {
   }
 
   close(totals: Totals): void {
+    this.#sumUp();
     this.#lines.push(...(this.options.json ? [totalsJson(totals)] : totalsLines(totals, this.sinks.out.palette)));
     this.#flush();
+  }
+
+  #sumUp(): void {
+    this.#bar?.finish();
+    this.#lines.push(...this.#digest.takeLines(this.sinks.out.palette));
   }
 
   #troubleText({ target, trouble, error }: Event & { type: 'target' }): string {
@@ -90,6 +119,7 @@ export class Reporter implements Observer {
     if (!recent || now - recent.since > 60_000) this.#notices.set(kind, (recent = { since: now, given: 0 }));
     if (++recent.given > NOTICES_PER_MINUTE + 1) return;
     this.#flush();
+    this.#bar?.hide();
     const { err } = this.sinks;
     err.line(
       recent.given > NOTICES_PER_MINUTE
@@ -100,7 +130,9 @@ export class Reporter implements Observer {
 
   /** One write for a whole unit of work. */
   #flush(): void {
-    if (this.#lines.length > 0) this.sinks.out.line(this.#lines.join('\n'));
+    if (this.#lines.length === 0) return;
+    if (this.sinks.out.isTerminal) this.#bar?.hide();
+    this.sinks.out.line(this.#lines.join('\n'));
     this.#lines = [];
   }
 }

@@ -3,6 +3,8 @@ import type { Palette } from './text.js';
 /** Somewhere to write lines. */
 export interface Sink {
   readonly palette: Palette;
+  readonly isTerminal: boolean;
+  readonly stream: NodeJS.WritableStream;
   line(text?: string): void;
   /** Resolves when its reader has caught up, or on the signal. */
   drained(signal?: AbortSignal): Promise<void>;

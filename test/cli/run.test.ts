@@ -71,6 +71,8 @@ describe('dlqh run', () => {
 
   it.each([
     [['--batch', '0']],
+    [['--rate', '0']],
+    [['--max-fill', '101']],
     [['--dry-run=yes']],
     [['--limit', 'ten']],
     [['--conname', 'localhost(1414)']],
@@ -104,6 +106,28 @@ describe('dlqh run', () => {
       expect(output).toContain('forged');
       expect(output).not.toMatch(/[^\P{Cc}\n]|^forged/mu);
     }
+  });
+
+  it.each([
+    ['sums up a big run by rule', [], 24],
+    ['prints every attempt of a big run with --verbose', ['--verbose'], 1201],
+  ])('%s', async (_, flags, lines) => {
+    box().add(numbered(1200).map((_, at) => deadLetter({ reason: at % 3 })));
+    table('REASON(0) ACTION(DISCARD)\nACTION(RETRY)');
+    const { stdout, stderr } = await box().dlqh([...RUN, '--once', ...flags]);
+    expect(stdout.trimEnd().split('\n').length).toBe(lines);
+    expect(stdout.includes('  line 1: 400 discarded\n  line 2: 800 moved\n')).toBe(flags.length === 0);
+    expect(stderr).not.toMatch(/a second/);
+  });
+
+  it('stops, and loses nothing, when its reader has gone', async () => {
+    box().add(numbered(3000).map((body) => deadLetter({ body })));
+    table('ACTION(RETRY)');
+    const { child, printed, ended } = box().start([...RUN, '--json']);
+    await printed(/"moved"/);
+    child.stdout.destroy();
+    expect((await ended).status).toBe(0);
+    expect([...box().bodies('APP.IN'), ...box().bodies('MY.DLQ')]).toEqual(numbered(3000));
   });
 
   it('shows a few of many like problems', async () => {

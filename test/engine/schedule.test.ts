@@ -53,13 +53,19 @@ describe('the size of a batch', () => {
   it('falls to the good part after a failure, and doubles back', () => {
     const size = new BatchSize(100);
     size.failedAfter(30);
-    expect([size.next, (size.committed(), size.next), (size.committed(), size.next)]).toEqual([30, 60, 100]);
+    expect([size.next, (size.committed(1, 0), size.next), (size.committed(1, 0), size.next)]).toEqual([30, 60, 100]);
+  });
+
+  it('is not waited for when time ends the units of work', () => {
+    const size = new BatchSize(100);
+    size.committed(24, 260);
+    expect([size.enough, size.next]).toEqual([24, 100]);
   });
 
   it('stays within what the queue manager holds until the next pass', () => {
     const size = new BatchSize(100);
     size.overflowedAfter(3, true);
-    size.committed();
+    size.committed(1, 0);
     expect([size.next, (size.reset(), size.next)]).toEqual([3, 100]);
   });
 });

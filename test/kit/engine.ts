@@ -75,11 +75,24 @@ export class Rig {
   options(overrides = {}) {
     const observer = { report: (event) => this.events.push(event), ready: async () => {} };
     const { ledger, clock } = this;
-    return { batchSize: 100, limit: Infinity, ledger, clock, observer, stop: this.stopper.signal, ...overrides };
+    return {
+      batchSize: 100,
+      limit: Infinity,
+      rate: Infinity,
+      maxFill: 80,
+      syncPuts: false,
+      ledger,
+      clock,
+      observer,
+      stop: this.stopper.signal,
+      ...overrides,
+    };
   }
 
   async run(rules, overrides = {}) {
-    this.handler = new Handler(this.options({ table: tableOf(rules), once: false, ...overrides }));
+    this.handler = new Handler(
+      this.options({ table: tableOf(rules), once: false, connect: this.connect, ...overrides }),
+    );
     const connection = await this.connect();
     try {
       return { ending: await this.handler.serve(connection, DLQ), ...this.handler.totals() };

@@ -1,6 +1,6 @@
 import { type Command, type Flags, type Values, jsonFlag } from '../command.js';
 import { journalFlags } from '../journal-flags.js';
-import { changeFlags, placeFlags, placeOperands, selectionFlags, yesFlag } from '../shared-flags.js';
+import { changeFlags, paceFlags, placeFlags, placeOperands, selectionFlags, yesFlag } from '../shared-flags.js';
 
 const flags = {
   to: { type: 'string', describe: 'Send them to this queue instead' },
@@ -9,6 +9,7 @@ const flags = {
   'keep-header': { type: 'boolean', describe: 'With --to: keep it, and with it the reason and the destination' },
   ...yesFlag,
   ...changeFlags,
+  ...paceFlags,
   ...jsonFlag,
   ...selectionFlags,
   ...journalFlags,

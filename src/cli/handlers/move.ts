@@ -1,6 +1,6 @@
 import { type Destination, planMove } from '../../engine/plan.js';
 import { choose } from '../ask.js';
-import { readBatchSize } from '../changes.js';
+import { readTuning } from '../changes.js';
 import type { MoveArguments } from '../commands/move.js';
 import { carryOut, foundBy, rehearse, search, seekConsent } from '../errands.js';
 import { type ExitStatus, UsageError } from '../exit.js';
@@ -13,7 +13,7 @@ import type { Terminal } from '../terminal.js';
 export async function run(args: MoveArguments, terminal: Terminal): Promise<ExitStatus> {
   const selection = await readSelection(args, terminal);
   requireSelection(selection, 'move');
-  const batchSize = readBatchSize(args);
+  const tuning = readTuning(args);
   const recording = new Recording(args, terminal.env);
   const destination = await readDestination(args, terminal);
   const visit = await preparePlace(args, terminal, { access: args['dry-run'] ? 'read' : 'write' });
@@ -21,11 +21,11 @@ export async function run(args: MoveArguments, terminal: Terminal): Promise<Exit
   return visit(async (place) => {
     const plan = await search(place, selection, terminal, (letters) => planMove(letters, destination, place));
     const nothing = `No message on ${place.queue} matches the selection.`;
-    const moving = { verb: 'Move', plan, limit: selection.limit, json: args.json, nothing };
+    const moving = { verb: 'Move', plan, limit: selection.limit, json: args.json, verbose: args.verbose, nothing };
     if (args['dry-run']) return rehearse(moving, terminal);
     if (!(selection.isById && foundBy(plan) === 1)) await seekConsent(moving, args.yes, terminal);
     return recording.withLedger(place, {}, (ledger) =>
-      carryOut(moving, place, { batchSize, ledger, audit: recording.audit(place) }, terminal),
+      carryOut(moving, place, { ...tuning, ledger, audit: recording.audit(place) }, terminal),
     );
   });
 }

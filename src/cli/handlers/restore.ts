@@ -3,7 +3,7 @@ import { msgIdOf } from '../../engine/identity.js';
 import { type Restorable, Restoration, findRestorable, restoreStep } from '../../journal/restoration.js';
 import { type Store, openStoreToRead, requireJournal } from '../../journal/store.js';
 import { plural } from '../../report/text.js';
-import { readBatchSize } from '../changes.js';
+import { readTuning } from '../changes.js';
 import type { RestoreArguments } from '../commands/restore.js';
 import { type Undertaking, carryOut, rehearse, seekConsent } from '../errands.js';
 import { CommandError, Exit, type ExitStatus } from '../exit.js';
@@ -18,7 +18,7 @@ export async function run(args: RestoreArguments, terminal: Terminal): Promise<E
   const selection = await readSelection(args, terminal);
   requireSelection(selection, 'restore');
   if (args.queue !== undefined) objectName('The queue', args.queue);
-  const batchSize = readBatchSize(args);
+  const tuning = readTuning(args);
   const recording = new Recording(args, terminal.env);
   const file = journalFile(args, terminal.env);
   requireJournal(file);
@@ -31,6 +31,7 @@ export async function run(args: RestoreArguments, terminal: Terminal): Promise<E
       plan: { steps, staying: [] },
       limit: selection.limit,
       json: args.json,
+      verbose: args.verbose,
       nothing: `The journal ${file} holds no message discarded at ${place.queueManager} that matches the selection.`,
     });
     if (args['dry-run']) {
@@ -49,7 +50,7 @@ export async function run(args: RestoreArguments, terminal: Terminal): Promise<E
       const ledger = new Restoration(scribe, chosen);
       const restoring = undertaking(ledger.steps);
       if (!(selection.isById && chosen.length + withheld === 1)) await seekConsent(restoring, args.yes, terminal);
-      const status = await carryOut(restoring, place, { batchSize, ledger, audit: recording.audit(place) }, terminal);
+      const status = await carryOut(restoring, place, { ...tuning, ledger, audit: recording.audit(place) }, terminal);
       return withheld > 0 ? Exit.no : status;
     });
   });

@@ -9,7 +9,7 @@ import { Reporter } from '../../report/reporter.js';
 import { routeJson, routeLines } from '../../report/routes.js';
 import { plural } from '../../report/text.js';
 import type { Table } from '../../rules/table.js';
-import { readBatchSize } from '../changes.js';
+import { readTuning } from '../changes.js';
 import type { RunArguments } from '../commands/run.js';
 import { asksForConnection } from '../connection-settings.js';
 import { Exit, type ExitStatus } from '../exit.js';
@@ -28,7 +28,7 @@ const ENDING_TEXT: Partial<Record<Ending, string>> = {
 
 export async function run(args: RunArguments, terminal: Terminal): Promise<ExitStatus> {
   const selection = await readSelection(args, terminal);
-  const batchSize = readBatchSize(args);
+  const tuning = readTuning(args);
   if (args['dry-run'] && !namesAPlace(args, terminal)) return validateOnly(args, terminal);
 
   const { table, bytes } = await loadTable(args.file, terminal);
@@ -42,9 +42,26 @@ export async function run(args: RunArguments, terminal: Terminal): Promise<ExitS
       recording.withLedger(place, { stop, resetCounts: args['reset-counts'], setsPolicy: true }, async (ledger) => {
         if (table.rules.some(({ action }) => action.kind === 'DISCARD')) terminal.err.line(recording.discardNotice);
         const [clock, once] = [systemClock, args.once === true];
-        const observer = new Reporter(terminal, { place, json: args.json === true, stop, now: Date.now });
+        const observer = new Reporter(terminal, {
+          place,
+          json: args.json === true,
+          verbose: args.verbose === true,
+          stop,
+          now: Date.now,
+        });
         const audit = recording.audit(place);
-        const handler = new Handler({ ...selection, table, batchSize, once, ledger, audit, clock, observer, stop });
+        const handler = new Handler({
+          ...selection,
+          table,
+          ...tuning,
+          once,
+          ledger,
+          audit,
+          clock,
+          observer,
+          stop,
+          connect: place.connect,
+        });
         const serve = (connection: Connection) => handler.serve(connection, place.queue);
         const reconnection = {
           connect: place.connect,

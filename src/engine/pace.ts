@@ -1,0 +1,85 @@
+/** A target that makes no room for this long is no longer paced. */
+const PATIENCE_MS = 5000;
+
+const MIN_LOOK_MS = 5;
+const MAX_LOOK_MS = 250;
+
+/** Other programs put to the target too, so a reading is trusted for no longer than this, unless there is room to spare. */
+const READING_LASTS_MS = 1000;
+const AMPLE_ROOM = 1_000_000;
+
+export interface Fill {
+  readonly depth: number;
+  readonly maxDepth: number;
+}
+
+/**
+ * How fast one target is fed, once it has taken a batch in this pass. One whose depth can be read is kept under a
+ * share of its MAXDEPTH. Any other is put to until it is full, and then tried again shortly.
+ */
+export class Pace {
+  /** How many more messages it takes before the next look. */
+  #room = 0;
+  #roomWhenRead = 0;
+  #lookAt = -Infinity;
+  #lookEveryMs = 50;
+  /** Since it last had no room: when it last made some, and the least depth seen. */
+  #starved: { since: number; lowest: number } | undefined;
+  #hasGivenUp = false;
+
+  /** `measure` gives undefined if the depth cannot be read. */
+  constructor(
+    private measure: (() => Promise<Fill | undefined>) | undefined,
+    private readonly maxFillPercent: number,
+  ) {}
+
+  /** When there may be room, if there is none now. */
+  get readyAt(): number {
+    return this.#hasGivenUp || this.#room > 0 ? -Infinity : this.#lookAt;
+  }
+
+  /** How many messages may be put now. Ask only between units of work. */
+  async room(now: number): Promise<number> {
+    if (!this.#hasGivenUp && now >= this.#lookAt) await this.#look(now);
+    return this.#hasGivenUp ? Infinity : this.#room;
+  }
+
+  took(now: number): void {
+    this.#starved = undefined;
+    this.#room = Math.max(0, this.#room - 1);
+    if (this.#room > 0 && this.#room <= 0.75 * this.#roomWhenRead) this.#lookAt = -Infinity;
+    else if (this.#room === 0 && this.#roomWhenRead > 0) this.#lookAt = now + this.#lookEveryMs;
+  }
+
+  /** A put found it full. True if that message is to be tried again in this pass. */
+  filled(now: number): boolean {
+    this.#starve(now, Infinity);
+    return !this.#hasGivenUp;
+  }
+
+  async #look(now: number): Promise<void> {
+    const fill = await this.measure?.();
+    if (!fill) {
+      this.measure = undefined;
+      if (!this.#starved) this.#lookEveryMs = MIN_LOOK_MS;
+      [this.#room, this.#roomWhenRead, this.#lookAt] = [Infinity, 0, Infinity];
+      return;
+    }
+    const limit = Math.max(1, Math.floor((fill.maxDepth * this.maxFillPercent) / 100));
+    if (fill.depth >= limit) return this.#starve(now, fill.depth);
+    // A consumer that has had time to take most of what was there could soon be idle.
+    if (2 * fill.depth < limit) this.#lookEveryMs = Math.max(MIN_LOOK_MS, this.#lookEveryMs / 2);
+    this.#room = this.#roomWhenRead = limit - fill.depth;
+    this.#lookAt = this.#room >= AMPLE_ROOM ? Infinity : now + READING_LASTS_MS;
+  }
+
+  /** Only a new low counts as making room. A depth that merely wavers could hold the pass for ever. */
+  #starve(now: number, depth: number): void {
+    this.#starved ??= { since: now, lowest: depth };
+    if (depth < this.#starved.lowest) this.#starved = { since: now, lowest: depth };
+    this.#hasGivenUp ||= now - this.#starved.since >= PATIENCE_MS;
+    this.#room = 0;
+    this.#lookAt = now + this.#lookEveryMs;
+    this.#lookEveryMs = Math.min(MAX_LOOK_MS, 2 * this.#lookEveryMs);
+  }
+}

@@ -1,0 +1,52 @@
+import type { Target } from '../message/names.js';
+import type { Connection } from '../mq/connection.js';
+import { inquireFill } from './depth.js';
+import { Pace } from './pace.js';
+import type { TargetKey } from './targets.js';
+
+/** The pace of each target that has taken a batch in this pass. The others have room for anything. */
+export class Pacer {
+  readonly #paces = new Map<TargetKey, Pace>();
+  readonly #short = new Set<TargetKey>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly maxFillPercent: number,
+  ) {}
+
+  beginPass(): void {
+    this.#paces.clear();
+    this.#short.clear();
+  }
+
+  /** `store` is the local queue that took the message. Its name is blank if the target is on another queue manager. */
+  took(target: TargetKey, { queue }: Target, now: number): void {
+    const pace = this.#paces.get(target);
+    if (pace) return pace.took(now);
+    this.#paces.set(
+      target,
+      new Pace(queue ? () => inquireFill(this.connection, queue) : undefined, this.maxFillPercent),
+    );
+  }
+
+  async room(target: TargetKey, now: number): Promise<number> {
+    return (await this.#paces.get(target)?.room(now)) ?? Infinity;
+  }
+
+  /** A put found it full. True if that message is to be tried again in this pass. */
+  filled(target: TargetKey, now: number): boolean {
+    return this.#paces.get(target)?.filled(now) ?? false;
+  }
+
+  /** True the first time in a pass that it is asked of a target. */
+  isNewlyShort(target: TargetKey): boolean {
+    return this.#short.size < this.#short.add(target).size;
+  }
+
+  /** How long until one of these targets may have room. */
+  waitMs(targets: Iterable<TargetKey>, now: number): number {
+    let readyAt = Infinity;
+    for (const target of targets) readyAt = Math.min(readyAt, this.#paces.get(target)?.readyAt ?? now);
+    return Math.max(0, Math.ceil(readyAt - now));
+  }
+}

@@ -1,0 +1,135 @@
+import Denque from 'denque';
+import { MQ } from '../message/symbols.js';
+import type { Connect, Connection, Token } from '../mq/connection.js';
+import { type Appetite, type BrowsedLetter, Cursor } from '../mq/cursor.js';
+import { MqError } from '../mq/errors.js';
+import type { Session } from './session.js';
+
+const MAX_BYTES_AHEAD = 16 * 1024 * 1024;
+
+export interface ReadAheadOptions {
+  /** Undefined keeps to one connection. */
+  readonly connect: Connect | undefined;
+  /** The most messages to be ahead by. */
+  readonly distance: number;
+  readonly appetite: Appetite;
+}
+
+/**
+ * The scanner's cursor. When there is much to move, it goes over to a second connection and browses ahead while the
+ * first one moves, so that a message costs one round trip and not two.
+ */
+export class ReadAhead {
+  #connect: Connect | undefined;
+  #second: { readonly connection: Connection; readonly cursor: Cursor } | undefined;
+  #isOnSecond = false;
+  readonly #ahead = new Denque<BrowsedLetter>();
+  #bytesAhead = 0;
+  /** The browse that is under way. It never rejects. */
+  #browsing: Promise<void> | undefined;
+  /** What lies past the messages in hand, if that is known. */
+  #end: { readonly error?: unknown } | undefined;
+
+  private constructor(
+    private readonly session: Session,
+    private readonly first: Cursor,
+    private readonly options: ReadAheadOptions,
+  ) {
+    this.#connect = options.connect;
+  }
+
+  static async open(session: Session, options: ReadAheadOptions): Promise<ReadAhead> {
+    return new ReadAhead(session, await Cursor.open(session.connection, session.queue), options);
+  }
+
+  /** A second connection that a whole pass has not needed is given up. */
+  async rewind(): Promise<void> {
+    if (this.#isOnSecond) await this.#halt();
+    else await this.close();
+    this.first.rewind();
+  }
+
+  async next(waitMs = 0): Promise<BrowsedLetter | undefined> {
+    if (!this.#isOnSecond) return this.first.next(this.options.appetite, waitMs);
+    if (this.#ahead.isEmpty() && !this.#end) {
+      this.#browse(waitMs);
+      await this.#browsing;
+    }
+    const letter = this.#ahead.shift();
+    if (letter) {
+      this.#bytesAhead -= letter.data.length;
+      this.#browse(0);
+      return letter;
+    }
+    const end = this.#end;
+    this.#end = undefined;
+    if (end && 'error' in end) throw end.error;
+    return undefined;
+  }
+
+  /** Starts to browse ahead of the message that `next` has just given, if it can. That must still be on the queue. */
+  async runAheadOf(token: Token): Promise<void> {
+    if (this.#isOnSecond || !this.#connect) return;
+    try {
+      this.#second ??= await this.#openSecond(this.#connect);
+      this.#isOnSecond = await this.#second.cursor.seek(token);
+    } catch (error) {
+      if (!(error instanceof MqError)) throw error;
+      // One connection will do. If that is in trouble too, its next call will say so.
+      this.#connect = undefined;
+      await this.close();
+    }
+    this.#browse(0);
+  }
+
+  /** Whether the message with this token is on the queue now. */
+  async isOnQueue(token: Token): Promise<boolean> {
+    return (await this.first.lookUp(token)) !== undefined;
+  }
+
+  /** Ends the second connection. */
+  async close(): Promise<void> {
+    await this.#halt();
+    await this.#second?.connection.disconnect();
+    this.#second = undefined;
+  }
+
+  async #openSecond(connect: Connect) {
+    const connection = await connect();
+    try {
+      const cursor = await Cursor.open(connection, this.session.queue);
+      // A list of addresses or a CCDT group can lead to another queue manager.
+      if (cursor.resolved.queueManager === this.session.resolved.queueManager) return { connection, cursor };
+      throw new MqError('MQCONNX', this.session.resolved.queueManager, MQ.MQRC_Q_MGR_NAME_ERROR);
+    } catch (error) {
+      await connection.disconnect();
+      throw error;
+    }
+  }
+
+  #browse(waitMs: number): void {
+    const isFarEnough = this.#ahead.length >= this.options.distance || this.#bytesAhead >= MAX_BYTES_AHEAD;
+    if (!this.#isOnSecond || this.#browsing || this.#end || isFarEnough) return;
+    this.#browsing = this.#second?.cursor.next(this.options.appetite, waitMs).then(
+      (letter) => {
+        this.#browsing = undefined;
+        if (!letter) return void (this.#end = {});
+        this.#ahead.push(letter);
+        this.#bytesAhead += letter.data.length;
+        this.#browse(0);
+      },
+      (error: unknown) => {
+        this.#browsing = undefined;
+        this.#end = { error };
+      },
+    );
+  }
+
+  async #halt(): Promise<void> {
+    this.#isOnSecond = false;
+    await this.#browsing;
+    this.#ahead.clear();
+    this.#bytesAhead = 0;
+    this.#end = undefined;
+  }
+}

@@ -1,0 +1,62 @@
+import { SingleBar } from 'cli-progress';
+import ms from 'ms';
+import { count } from './text.js';
+
+/** Work that is over sooner than this shows no bar. */
+const SHOW_AFTER_MS = 500;
+
+/** The rate is that of about the last few seconds, because pacing can change it a hundredfold. */
+const RATE_WINDOW_MS = 5000;
+
+interface Sample {
+  readonly at: number;
+  readonly done: number;
+}
+
+/** Done, total, rate and time left, on one line of a terminal. Hide it before writing anything else there. */
+export class ProgressBar {
+  readonly #bar: SingleBar;
+  #isShown = false;
+  #window: { older: Sample; newer: Sample } | undefined;
+
+  constructor(
+    stream: NodeJS.WritableStream,
+    private readonly now: () => number,
+  ) {
+    this.#bar = new SingleBar({
+      stream,
+      format: '[{bar}] {text}',
+      barsize: 20,
+      clearOnComplete: true,
+      linewrap: true,
+      fps: 5,
+    });
+  }
+
+  update(done: number, total: number | undefined): void {
+    const sample = { at: this.now(), done };
+    this.#window ??= { older: sample, newer: sample };
+    if (sample.at - this.#window.newer.at >= RATE_WINDOW_MS)
+      this.#window = { older: this.#window.newer, newer: sample };
+    const { older } = this.#window;
+    if (total === undefined || sample.at - older.at < SHOW_AFTER_MS) return;
+
+    const perSecond = (1000 * (done - older.done)) / (sample.at - older.at);
+    const left = perSecond > 0 ? `, ${ms(1000 * Math.max(1, Math.ceil((total - done) / perSecond)))} left` : '';
+    const text = `${count(done)} of ${count(total)}, ${count(Math.round(perSecond))} a second${left}`;
+    if (!this.#isShown) this.#bar.start(total, done, { text });
+    this.#isShown = true;
+    this.#bar.setTotal(total);
+    this.#bar.update(done, { text });
+  }
+
+  hide(): void {
+    if (this.#isShown) this.#bar.stop();
+    this.#isShown = false;
+  }
+
+  finish(): void {
+    this.hide();
+    this.#window = undefined;
+  }
+}

@@ -1,0 +1,177 @@
+import { MqError } from '../../src/mq/errors.js';
+import { DLQ, Rig, letters } from '../kit/engine.js';
+import { deadLetter, numbered, plainMessage } from '../kit/messages.js';
+
+let rig: Rig;
+beforeEach(() => void (rig = new Rig()));
+
+/** Takes `perSecond` messages a second from APP.IN for so many seconds. It notes their bodies and the greatest depth. */
+function consume(perSecond, seconds) {
+  const { qm, clock } = rig;
+  const consumer = { bodies: [], deepest: 0 };
+  qm.observe(() => (consumer.deepest = Math.max(consumer.deepest, qm.depth('APP.IN'))));
+  void (async () => {
+    for (let tick = 0; tick < 10 * seconds; tick++) {
+      await clock.sleep(100);
+      for (let taken = 0; taken < perSecond / 10; taken++)
+        consumer.bodies.push(...[qm.take('APP.IN') ?? []].flat().map(({ data }) => data.toString()));
+    }
+  })();
+  return consumer;
+}
+
+describe('asynchronous puts', () => {
+  it('are made of persistent messages alone, after a first synchronous one, and confirmed before each commit', async () => {
+    rig.add(letters(numbered(200)), letters(numbered(100, 'n'), { md: { persistence: 0 } }));
+    await rig.once('ACTION(RETRY)');
+    expect(rig.qm.calls).toMatchObject({ asyncPut: 199, stat: 2, commit: 3 });
+  });
+
+  it('are not made under --sync-puts', async () => {
+    rig.add(letters(numbered(200)));
+    await rig.once('ACTION(RETRY)', { syncPuts: true });
+    expect(rig.qm.calls).toMatchObject({ asyncPut: 0, stat: 0 });
+  });
+
+  it('lose and reorder nothing when one fails, and only its synchronous failure counts', async () => {
+    rig.qm.alter('APP.IN', { maxMessageLength: 4 });
+    const bodies = numbered(300).map((body, at) => (at % 130 === 77 ? `${body} is too long` : body));
+    rig.add(bodies.map((body, at) => deadLetter({ body, md: { persistence: at % 9 ? 1 : 0 } })));
+    await rig.once('ACTION(RETRY)');
+    expect([rig.bodies('APP.IN'), rig.bodies(DLQ)]).toEqual([
+      bodies.filter((body) => body.length <= 4),
+      bodies.filter((body) => body.length > 4),
+    ]);
+    expect(rig.eventsOf('attempt').filter(({ attempt }) => attempt.outcome === 'failed').length).toBe(2);
+  });
+
+  it('are counted afresh after a backout', async () => {
+    rig.qm.alter('PARKED', { putInhibited: true });
+    rig.add(letters(numbered(10)), deadLetter({ destQ: 'PARKED' }), letters(numbered(200, 'n')));
+    await rig.once('ACTION(RETRY)');
+    expect(rig.qm.calls.backout).toBe(2);
+  });
+
+  it.each([
+    ['MQSTAT counts too few', (connection) => void connection.asyncPutCounts()],
+    ['MQSTAT fails', () => Promise.reject(new MqError('MQSTAT', 'QMA', 2298))],
+  ])('are given up, and the batch redone, if %s', async (_, spoil) => {
+    const connection = await rig.qm.connect();
+    rig.qm.connect = async () => connection;
+    rig.add(letters(numbered(300)));
+    rig.intercept = async (name) => name === 'asyncPutCounts' && (await spoil(connection), rig.clock.sleep(1));
+    await rig.once('ACTION(RETRY)', { connect: undefined });
+    expect([rig.bodies('APP.IN'), rig.qm.calls.asyncPut]).toEqual([numbered(300), 99]);
+  });
+});
+
+describe('browsing ahead', () => {
+  const withRoundTrips = () =>
+    (rig.intercept = (name, _, ...args) => (name === 'put' && args[1] === 'async' ? undefined : rig.clock.sleep(1)));
+
+  it('brings a message down to one round trip', async () => {
+    rig.add(letters(numbered(5000)));
+    withRoundTrips();
+    const began = rig.clock.now();
+    await rig.once('ACTION(RETRY)');
+    expect(rig.bodies('APP.IN')).toEqual(numbered(5000));
+    expect(rig.clock.now() - began).toBeLessThan(1.1 * 5000);
+    expect([rig.qm.calls.connect, rig.qm.connections]).toEqual([2, 0]);
+  });
+
+  it('keeps within a bounded distance', async () => {
+    rig.add(letters(numbered(2000)));
+    let lead = 0;
+    rig.intercept = (name) =>
+      name === 'get' && ((lead = Math.max(lead, rig.qm.calls.browse - rig.qm.calls.get)), rig.clock.sleep(1));
+    await rig.once('ACTION(RETRY)');
+    expect(lead).toBeLessThanOrEqual(302);
+  });
+
+  it('does without a second connection that is refused, and asks only once', async () => {
+    rig.add(letters(numbered(500)));
+    let asked = 0;
+    await rig.once('ACTION(RETRY)', { connect: () => (asked++, Promise.reject(new MqError('MQCONNX', 'QMA', 2537))) });
+    expect([rig.bodies('APP.IN'), asked]).toEqual([numbered(500), 1]);
+  });
+
+  it('opens no second connection for a few messages, and gives one up that is no longer needed', async () => {
+    const { qm, clock } = rig;
+    const connections = [];
+    rig.add(letters(numbered(20)));
+    clock.after(1500, () => rig.add(letters(numbered(500))));
+    for (const ms of [1000, 1600, 30_000]) clock.after(ms, () => connections.push(qm.connections));
+    rig.stopAfter(31);
+    expect((await rig.run('RETRYINT(10)\nACTION(RETRY)')).moved).toBe(520);
+    expect(connections).toEqual([1, 2, 1]);
+  });
+});
+
+describe('a slow target', () => {
+  const RULES = 'ACTION(RETRY)\nACTION(DISCARD)';
+  beforeEach(() => rig.qm.alter('APP.IN', { maxDepth: 500 }));
+
+  it('is fed in order, in one pass, at its consumer’s pace and under --max-fill', async () => {
+    rig.add(letters(numbered(3000)));
+    const consumer = consume(100, 30);
+    await rig.once(RULES, { maxFill: 60 });
+    expect([...consumer.bodies, ...rig.bodies('APP.IN')]).toEqual(numbered(3000));
+    expect([consumer.deepest, rig.seconds, rig.puts.length]).toEqual([300, 27, 3000]);
+    expect(rig.qm.calls.browse).toBeLessThan(3010);
+  });
+
+  it('is fed until it is full, time after time, if its depth may not be read', async () => {
+    rig.qm.alter('APP.IN', { deny: ['inquire'] });
+    rig.add(letters(numbered(1500)));
+    const consumer = consume(100, 15);
+    expect(await rig.once(RULES)).toMatchObject({ moved: 1500 });
+    expect([[...consumer.bodies, ...rig.bodies('APP.IN')], rig.seconds]).toEqual([numbered(1500), 10]);
+  });
+
+  it('holds up neither other targets nor their arrivals', async () => {
+    rig.add(letters(numbered(2000)), deadLetter({ destQ: 'PARKED' }));
+    consume(100, 20);
+    rig.clock.after(5000, () => rig.add(deadLetter({ destQ: 'PARKED' }), deadLetter({ body: 'arrival' })));
+    rig.stopAfter(20);
+    await rig.run(RULES);
+    expect(rig.puts.filter(({ queue }) => queue === 'PARKED').map(({ second }) => second)).toEqual([0, 5]);
+    expect(rig.puts.at(-1).body).toBe('arrival');
+  });
+
+  it('does not put off the next pass for ever when arrivals outrun its consumer', async () => {
+    const { qm, clock } = rig;
+    const late = qm.addUncommitted(DLQ, deadLetter({ body: 'late', destQ: 'PARKED' }));
+    clock.after(1000, () => late.commit());
+    for (let second = 0; second < 60; second++)
+      clock.after(second * 1000, () => qm.addAll(DLQ, letters(numbered(second ? 120 : 600))));
+    consume(100, 60);
+    rig.stopAfter(60);
+    await rig.run(`RETRYINT(10)\n${RULES}`);
+    expect(rig.bodies('PARKED')).toEqual(['late']);
+  });
+
+  it('that makes no room for 5 s is filled, and the rest wait at no cost', async () => {
+    rig.qm.add('APP.IN', plainMessage());
+    rig.add(letters(numbered(600)));
+    expect(await rig.once(RULES)).toMatchObject({ moved: 499, discarded: 0, left: 101, resting: new Map() });
+    expect(rig.seconds).toBe(5);
+  });
+
+  it('is waited for with no unit of work open', async () => {
+    rig.add(letters(numbered(600)));
+    const { qm } = rig;
+    let hidden;
+    rig.clock.after(2000, () => (hidden = qm.depth('APP.IN') - qm.messages('APP.IN').length));
+    rig.stopAfter(3);
+    expect(await rig.once(RULES)).toMatchObject({ ending: 'stopped', moved: 400 });
+    expect(hidden).toBe(0);
+  });
+});
+
+it('--rate caps the messages in each second', async () => {
+  rig.add(letters(numbered(100)));
+  await rig.once('ACTION(RETRY)', { rate: 20 });
+  expect([0, 1, 2, 3, 4].map((second) => rig.puts.filter((put) => put.second === second).length)).toEqual([
+    20, 20, 20, 20, 20,
+  ]);
+});
