@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Case, figure, median } from '../case.js';
+import { DLQ } from '../flood.js';
+import { Rig, expectLeft } from '../rig.js';
+
+/** Arrivals come at uneven gaps of up to this, so that some follow a quiet spell in which dlqh closed the target. */
+const LONGEST_GAP_MS = 900;
+
+async function idleShare(rig: Rig, forMs: number): Promise<number> {
+  const [before, began] = [rig.cpuMicros(), performance.now()];
+  await sleep(forMs);
+  return (rig.cpuMicros() - before) / 1000 / (performance.now() - began);
+}
+
+/** From the commit of a dead letter until its move has been committed. */
+function latencyMs({ queueManager, flood }: Rig, number: number): Promise<number> {
+  const letter = flood.letter(number);
+  const began = performance.now();
+  queueManager.add(DLQ, letter);
+  return new Promise((arrived) => {
+    const stop = queueManager.observe(({ type }) => {
+      if (type !== 'arrived') return;
+      stop();
+      arrived(performance.now() - began);
+    });
+  });
+}
+
+export const idle: Case = {
+  name: 'idle',
+  run: (sized) =>
+    Rig.with({ link: 'lan', count: 0 }, async (rig) => {
+      const latencies = [];
+      let share: number;
+      const watch = async () => {
+        await new Promise<void>((listening) => (rig.onCall = ({ verb }) => void (verb === 'browse' && listening())));
+        await sleep(sized(1000));
+        share = await idleShare(rig, sized(10_000));
+        for (let number = 1; number <= sized(20); number++) {
+          latencies.push(await latencyMs(rig, number));
+          await sleep(sized((number * 370) % LONGEST_GAP_MS));
+        }
+        rig.stop();
+      };
+      await Promise.all([watch(), rig.run('ACTION(RETRY)')]);
+      rig.flood.expectDelivered(latencies.length);
+      expectLeft(rig, 0);
+      return {
+        figures: [
+          figure(100 * share, '% of a core', { most: 1 }),
+          figure(median(latencies), 'ms for the median arrival', { digits: 0 }),
+          figure(Math.max(...latencies), 'ms for the slowest', { most: 100, digits: 0 }),
+        ],
+      };
+    }),
+};

@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { DEAD_LETTER_HEADER_LENGTH } from '../../../src/message/dead-letter-header.js';
+import { MAX_MESSAGE_BYTES } from '../../../src/message/message.js';
+import { type Case, figure, peak, shown } from '../case.js';
+import { type Measurement, Rig, type RigOptions, drain, expectLeft } from '../rig.js';
+import { failAll } from './targets.js';
+
+/** One pass of a table that delivers nothing, and leaves this many. */
+function pass(options: RigOptions, table: string, left: number): Promise<Measurement> {
+  return Rig.with(options, async (rig) => {
+    const measurement = await rig.run(table, '--once');
+    rig.flood.expectDelivered(0);
+    expectLeft(rig, left);
+    assert.ok(rig.standIn.calls.browse >= options.count, 'Some messages were never browsed');
+    assert.equal(rig.standIn.calls.get, options.count - left, 'A message that was to be left was got');
+    return measurement;
+  });
+}
+
+function huge(fate: string, measure: (options: RigOptions) => Promise<Measurement>): Case {
+  return {
+    name: `huge-${fate}`,
+    async run(sized) {
+      const bytes = sized(MAX_MESSAGE_BYTES, 1024) - DEAD_LETTER_HEADER_LENGTH;
+      const dlqh = await measure({ link: 'instant', count: sized(100), bytes });
+      return { measurements: { dlqh }, figures: [peak(dlqh, 600)] };
+    },
+  };
+}
+
+export const hugeMessages = [
+  huge('moving', drain),
+  huge('discarded', (options) => pass(options, 'ACTION(DISCARD)', 0)),
+];
+
+function million(fate: string, measure: (count: number) => Promise<Measurement>): Case {
+  return {
+    name: `million-${fate}`,
+    isLong: true,
+    async run(sized) {
+      const count = sized(100_000, 20);
+      const [tenth, whole] = [await measure(count), await measure(10 * count)];
+      return {
+        measurements: { [shown(count)]: tenth, [shown(10 * count)]: whole },
+        figures: [peak(whole, 500), figure(whole.seconds / tenth.seconds, 'times the time of a tenth', { most: 12 })],
+      };
+    },
+  };
+}
+
+export const millions = [
+  million('moving', (count) => drain({ link: 'instant', count })),
+  million('ignored', (count) => pass({ link: 'instant', count }, 'ACTION(IGNORE)', count)),
+  million('failing', async (count) => (await failAll(count)).measurement),
+];

@@ -1,0 +1,47 @@
+import { buildProgram } from '../../stand-in/build.js';
+import { type Case, MEGABYTE, figure } from '../case.js';
+import { DLQ } from '../flood.js';
+import { Rig, type RigOptions, drain, expectLeft } from '../rig.js';
+
+const SIZES = { '2k': 2048, '1m': MEGABYTE };
+
+/** Enough for a few seconds of dlqh. The baseline's rate is even, so it gets a fifth as many. */
+const COUNTS = {
+  local: { '2k': 20_000, '1m': 400 },
+  lan: { '2k': 10_000, '1m': 400 },
+  wan: { '2k': 800, '1m': 200 },
+};
+
+const TARGETS = {
+  'local-persistent-2k': 1.5,
+  'lan-persistent-2k': 5,
+  'lan-nonpersistent-2k': 1.5,
+  'wan-persistent-2k': 3.5,
+};
+
+function baselineOf(options: RigOptions) {
+  return Rig.with(options, async (rig) => {
+    const measurement = await rig.measure([buildProgram('test/bench/baseline.ts'), 'QMA', DLQ]);
+    rig.flood.expectDelivered(options.count);
+    expectLeft(rig, 0);
+    return measurement;
+  });
+}
+
+function speed(link: keyof typeof COUNTS, isPersistent: boolean, size: string): Case {
+  const name = `${link}-${isPersistent ? 'persistent' : 'nonpersistent'}-${size}`;
+  return {
+    name,
+    async run(sized) {
+      const options = { link, isPersistent, bytes: SIZES[size] };
+      const baseline = await baselineOf({ ...options, count: sized(COUNTS[link][size] / 5) });
+      const dlqh = await drain({ ...options, count: sized(COUNTS[link][size]) });
+      const ratio = figure(dlqh.perSecond / baseline.perSecond, 'times the baseline', { least: TARGETS[name] });
+      return { measurements: { baseline, dlqh }, figures: [ratio] };
+    },
+  };
+}
+
+export const speeds = (['local', 'lan', 'wan'] as const).flatMap((link) =>
+  Object.keys(SIZES).flatMap((size) => [speed(link, true, size), speed(link, false, size)]),
+);
