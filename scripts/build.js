@@ -5,10 +5,21 @@ import { build } from 'esbuild';
 const readManifest = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 const { dependencies, optionalDependencies } = readManifest('.');
 
-// chevrotain is hundreds of small modules, and takes longer to import than the rest of a start.
-const BUNDLED = ['chevrotain'];
+// Every start needs these, and finding their many small modules takes longer than the rest of it.
+const BUNDLED = ['@exodus/bytes', 'chalk', 'chevrotain', 'didyoumean2', 'ms', 'yargs'];
 const NOTICES = 'dist/THIRD-PARTY-NOTICES.txt';
 const HOUR_MS = 3_600_000;
+
+/** yargs finds its messages and the package around it from where one of its files lies, so that must not move. */
+const yargsInPlace = {
+  name: 'yargs-in-place',
+  setup({ onLoad }) {
+    const place = "new URL('lib/platform-shims/esm.mjs', import.meta.resolve('yargs'))";
+    onLoad({ filter: /yargs.lib.platform-shims.esm\.mjs$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', place),
+    }));
+  },
+};
 
 const { metafile } = await build({
   entryPoints: ['src/cli/main.ts'],
@@ -19,6 +30,7 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.19',
   external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !BUNDLED.includes(name)),
+  plugins: [yargsInPlace],
   metafile: true,
   logLevel: 'warning',
 }).catch((error) => {
