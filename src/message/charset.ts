@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 export interface Charset {
   /** How MQ's own structures are spelt in it. In a `wide` one they are not spelt at all. */
   readonly family: 'ascii' | 'ebcdic' | 'wide';
-  decode(bytes: Buffer): string;
+  decode(bytes: Buffer, start?: number, end?: number): string;
 }
 
 /** A character set that dlqh can also write: those with a byte to a character, and UTF-8. */
@@ -37,7 +37,7 @@ const UTF16 = [1200, 13488, 17584];
 
 const native = (encoding: 'latin1' | 'utf8'): WritableCharset => ({
   family: 'ascii',
-  decode: (bytes) => bytes.toString(encoding),
+  decode: (bytes, start, end) => bytes.toString(encoding, start, end),
   // Left to itself, Node writes the low byte of a character that Latin-1 lacks.
   encode: (text) => Buffer.from(encoding === 'latin1' ? text.replace(/[\u{100}-\u{10FFFF}]/gu, '?') : text, encoding),
 });
@@ -57,7 +57,8 @@ function fromCodePage({ dec, enc }: CodePage): WritableCharset {
   const substitute = enc['?'] ?? 0;
   return {
     family: enc['A'] === 0xc1 ? 'ebcdic' : 'ascii',
-    decode(bytes) {
+    decode(whole, start, end) {
+      const bytes = whole.subarray(start, end);
       const text = Buffer.allocUnsafe(2 * bytes.length);
       for (let index = 0; index < bytes.length; index++) text.writeUInt16LE(units[bytes[index] ?? 0] ?? 0, 2 * index);
       return text.toString('utf16le');
@@ -83,7 +84,10 @@ export function charsetOf(ccsid: number, encoding = 0): Charset | undefined {
   const wide = UTF16.includes(ccsid);
   const label = wide ? (isLittleEndian(encoding) ? 'utf-16le' : 'utf-16be') : LABEL_OF[ccsid];
   if (!label) return writableCharsetOf(ccsid);
-  return { family: wide ? 'wide' : 'ascii', decode: (bytes) => new TextDecoder(label).decode(bytes) };
+  return {
+    family: wide ? 'wide' : 'ascii',
+    decode: (bytes, start, end) => new TextDecoder(label).decode(bytes.subarray(start, end)),
+  };
 }
 
 /** The low four bits of an MQ encoding give the byte order of integers: 1 big-endian, 2 little. */

@@ -17,9 +17,16 @@ export interface DeadLetterHeader extends DataDescription, Stamp {
   readonly putApplName: string;
 }
 
+const open = (bytes: Buffer, description: DataDescription): Structure | undefined =>
+  description.format === DEAD_LETTER_FORMAT ? Structure.open(bytes, description, LAYOUT) : undefined;
+
+/** What a valid MQDLH says follows it. Each move asks several times, so this reads none of the other fields. */
+export const afterDeadLetterHeader = (bytes: Buffer, description: DataDescription): DataDescription | undefined =>
+  open(bytes, description)?.following(108);
+
 /** The MQDLH at the start of `bytes`, if `description` announces one and it is valid. */
 export function decodeDeadLetterHeader(bytes: Buffer, description: DataDescription): DeadLetterHeader | undefined {
-  const structure = description.format === DEAD_LETTER_FORMAT ? Structure.open(bytes, description, LAYOUT) : undefined;
+  const structure = open(bytes, description);
   if (!structure) return undefined;
   const { encoding, ccsid, format } = structure.following(108);
   return {
@@ -64,7 +71,7 @@ export function encodeDeadLetterHeader(
 
 /** A whole message without its outer MQDLH, described as that header described it. One with no header is unchanged. */
 export function stripDeadLetterHeader(message: Message): Message {
-  const header = decodeDeadLetterHeader(message.data, describedBy(message.md));
+  const header = afterDeadLetterHeader(message.data, describedBy(message.md));
   if (!header) return message;
   // Only an EBCDIC header's Format needs converting. Decoding any other could change its bytes.
   const isAscii = message.data.toString('latin1', 0, 3) === LAYOUT.id;

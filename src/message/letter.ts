@@ -2,6 +2,7 @@ import {
   DEAD_LETTER_FORMAT,
   DEAD_LETTER_HEADER_LENGTH,
   type DeadLetterHeader,
+  afterDeadLetterHeader,
   decodeDeadLetterHeader,
 } from './dead-letter-header.js';
 import { type DataDescription, type Message, describedBy } from './message.js';
@@ -48,7 +49,7 @@ export function layersOf({ md, data, length }: Message): Layers {
     if (fixedEnd > data.length) return { deadLetterHeaders, bodyOffset, body, bytesNeeded: fixedEnd };
     const rest = data.subarray(bodyOffset);
     const rfh2 = decodeRfh2(rest, body);
-    const header = rfh2 ?? decodeDeadLetterHeader(rest, body);
+    const header = rfh2 ?? afterDeadLetterHeader(rest, body);
     const end = rfh2 ? bodyOffset + rfh2.length : fixedEnd;
     if (!header || end > length) break;
     if (!isRfh2 && bodyOffset === deadLetterHeaders * DEAD_LETTER_HEADER_LENGTH) deadLetterHeaders++;

@@ -34,7 +34,7 @@ export class Structure {
   }
 
   text(offset: number, width: number): string {
-    return unpad(this.charset.decode(this.bytes.subarray(offset, offset + width)));
+    return unpad(this.charset.decode(this.bytes, offset, offset + width));
   }
 
   /** The Encoding, CodedCharSetId and Format fields, which stand together in every header. */
