@@ -4,6 +4,7 @@ import type { RestCause, Totals } from './events.js';
 import { type Identity, type Sighting, fingerprintOf } from './identity.js';
 import type { Ledger, Note } from './ledger.js';
 import { Lineage, STAMP_RESOLUTION_MS } from './lineage.js';
+import { Member } from './member.js';
 import type { Attempt } from './step.js';
 
 /** The ledger can hold messages that this run never met, and hears this often whether they are missing. */
@@ -13,17 +14,6 @@ const RECONCILE_EVERY_MS = 60 * 60 * 1000;
 const MAX_SECOND_LOOKS = 16;
 
 type Departure = 'moved' | 'discarded' | 'inDoubt' | 'gone';
-
-/** A message that this run has met and believes to be on the queue. There can be a million, so it is small. */
-export interface Member {
-  readonly identity: Identity;
-  tally: Tally;
-  rest: RestCause | undefined;
-  /** The latest pass that met it. */
-  pass: number;
-  /** Whether the ledger has heard in this run that it stays. */
-  isNoted: boolean;
-}
 
 /** The messages on the queue and their counts. It tells the ledger of each change, and keeps the run's totals. */
 export class Roster {
@@ -104,7 +94,8 @@ export class Roster {
     if (hasMoved && !(await lookFor(identity))) return undefined;
 
     const tally = past?.restedBefore ? withoutFailures(past.tally) : (past?.tally ?? UNTRIED);
-    const member: Member = { identity, tally, rest: undefined, pass: this.#pass, isNoted: false };
+    const member = new Member(identity, this.#pass);
+    member.tally = tally;
     if (this.#ownDoubts.delete(identity)) this.#totals.inDoubt--;
     else this.#totals.seen++;
     if (past && (past.identity !== identity || hasMoved)) {
@@ -120,7 +111,7 @@ export class Roster {
 
   /** Records a change in a member that stays on the queue. */
   update(member: Member, sighting: Sighting, tally: Tally, rest: RestCause | undefined, failure?: Attempt): void {
-    if (member.isNoted && member.tally === tally && member.rest === rest && !failure) return;
+    if (member.isNoted && member.has(tally) && member.rest === rest && !failure) return;
     member.tally = tally;
     member.rest = rest;
     this.#note(member, sighting, { failure });

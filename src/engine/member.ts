@@ -1,0 +1,52 @@
+import { type Tally, UNTRIED } from './attempts.js';
+import type { RestCause } from './events.js';
+import type { Identity } from './identity.js';
+import { Pool } from './pool.js';
+
+/** A tally but for its time. The messages of a flood have only a few different ones between them. */
+type Standing = Omit<Tally, 'lastAttemptAt'>;
+
+const standings = new Pool<Standing>();
+
+const standingOf = ({ counts, putFailed, refusedBy }: Tally): Standing =>
+  standings.share(JSON.stringify([counts, putFailed, refusedBy]), { counts, putFailed, refusedBy });
+
+/**
+ * A message that this run has met and believes to be on the queue. There can be a million, so it is small, and an
+ * attempt changes it in place: a tally of its own would double its size, and leave as much garbage in each pass.
+ */
+export class Member {
+  rest: RestCause | undefined;
+  /** Whether the ledger has heard in this run that it stays. */
+  isNoted = false;
+  #standing: Standing = UNTRIED;
+  /** NaN for never. A field that holds only numbers is overwritten where it is. */
+  #lastAttemptAt = NaN;
+
+  constructor(
+    readonly identity: Identity,
+    /** The latest pass that met it. */
+    public pass: number,
+  ) {}
+
+  get tally(): Tally {
+    const { counts, putFailed, refusedBy } = this.#standing;
+    const lastAttemptAt = Number.isNaN(this.#lastAttemptAt) ? undefined : this.#lastAttemptAt;
+    return { counts, lastAttemptAt, putFailed, refusedBy };
+  }
+
+  set tally(tally: Tally) {
+    this.#standing = this.#stands(tally) ? this.#standing : standingOf(tally);
+    this.#lastAttemptAt = tally.lastAttemptAt ?? NaN;
+  }
+
+  /** Whether this is the tally that it has. */
+  has(tally: Tally): boolean {
+    return this.#stands(tally) && Object.is(tally.lastAttemptAt ?? NaN, this.#lastAttemptAt);
+  }
+
+  #stands({ counts, putFailed, refusedBy }: Tally): boolean {
+    const standing = this.#standing;
+    return counts === standing.counts && putFailed === standing.putFailed && refusedBy === standing.refusedBy;
+  }
+}
