@@ -7,7 +7,7 @@ import type { Change, MessageRecord, Storage } from '../../src/mq/memory/storage
 import { deadLetter } from '../kit/messages.js';
 
 export const DLQ = 'MY.DLQ';
-export const TARGET = 'APP.IN';
+export const TARGET = 'APP.PAYMENTS.ORDERS.IN';
 
 export interface FloodOptions {
   readonly count: number;
@@ -38,7 +38,7 @@ export class Flood implements Storage {
   constructor({ count, bytes = 2048, isPersistent = true }: FloodOptions) {
     this.count = count;
     const md = { msgId: 'AMQ QMA         ', persistence: Number(isPersistent) };
-    this.#model = deadLetter({ body: Buffer.alloc(bytes, 'a flood of '), destQ: TARGET, md });
+    this.#model = deadLetter({ body: Buffer.alloc(bytes, 'a flood of '), destQ: TARGET, destQMgr: 'QMA', md });
     this.#body = this.#model.data.subarray(DEAD_LETTER_HEADER_LENGTH);
   }
 

@@ -99,6 +99,17 @@ export class Rig {
     };
   }
 
+  /** Fails unless so many have reached the target, in order and whole, and so many are still on the dead-letter queue. */
+  expect({ delivered, left }: { delivered: number; left: number }): void {
+    this.flood.expectDelivered(delivered);
+    const depth = this.queueManager.depth(DLQ);
+    if (depth !== left) throw new Error(`${depth} messages are left on ${DLQ}, not ${left}`);
+  }
+
+  expectDrained(): void {
+    this.expect({ delivered: this.flood.count, left: 0 });
+  }
+
   /** The CPU time so far of the running process's threads. */
   cpuMicros(): number {
     const threads = `/proc/${this.#child.pid}/task`;
@@ -116,13 +127,7 @@ export class Rig {
 export function drain(options: RigOptions, table = 'ACTION(RETRY)'): Promise<Measurement> {
   return Rig.with(options, async (rig) => {
     const measurement = await rig.run(table, '--once');
-    rig.flood.expectDelivered(options.count);
-    expectLeft(rig, 0);
+    rig.expectDrained();
     return measurement;
   });
-}
-
-export function expectLeft({ queueManager }: Rig, count: number): void {
-  const depth = queueManager.depth(DLQ);
-  if (depth !== count) throw new Error(`${depth} messages are left on ${DLQ}, not ${count}`);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Case, figure, median } from '../case.js';
 import { DLQ } from '../flood.js';
-import { Rig, expectLeft } from '../rig.js';
+import { Rig } from '../rig.js';
 
 /** Arrivals come at uneven gaps of up to this, so that some follow a quiet spell in which dlqh closed the target. */
 const LONGEST_GAP_MS = 900;
@@ -43,8 +43,7 @@ export const idle: Case = {
         rig.stop();
       };
       await Promise.all([watch(), rig.run('ACTION(RETRY)')]);
-      rig.flood.expectDelivered(latencies.length);
-      expectLeft(rig, 0);
+      rig.expect({ delivered: latencies.length, left: 0 });
       return {
         figures: [
           figure(100 * share, '% of a core', { most: 1 }),

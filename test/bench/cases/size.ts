@@ -2,15 +2,15 @@ import assert from 'node:assert/strict';
 import { DEAD_LETTER_HEADER_LENGTH } from '../../../src/message/dead-letter-header.js';
 import { MAX_MESSAGE_BYTES } from '../../../src/message/message.js';
 import { type Case, figure, peak, shown } from '../case.js';
-import { type Measurement, Rig, type RigOptions, drain, expectLeft } from '../rig.js';
+import { DLQ } from '../flood.js';
+import { type Measurement, PROGRAM, Rig, type RigOptions, drain } from '../rig.js';
 import { failAll } from './targets.js';
 
 /** One pass of a table that delivers nothing, and leaves this many. */
 function pass(options: RigOptions, table: string, left: number): Promise<Measurement> {
   return Rig.with(options, async (rig) => {
     const measurement = await rig.run(table, '--once');
-    rig.flood.expectDelivered(0);
-    expectLeft(rig, left);
+    rig.expect({ delivered: 0, left });
     assert.ok(rig.standIn.calls.browse >= options.count, 'Some messages were never browsed');
     assert.equal(rig.standIn.calls.get, options.count - left, 'A message that was to be left was got');
     return measurement;
@@ -48,8 +48,18 @@ function million(fate: string, measure: (count: number) => Promise<Measurement>)
   };
 }
 
+/** `dlqh move` keeps something of every message that it has found until it has found them all. */
+function moveAll(count: number): Promise<Measurement> {
+  return Rig.with({ link: 'instant', count }, async (rig) => {
+    const measurement = await rig.measure([PROGRAM, 'move', 'QMA', DLQ, '--all', '--yes']);
+    rig.expectDrained();
+    return measurement;
+  });
+}
+
 export const millions = [
   million('moving', (count) => drain({ link: 'instant', count })),
+  million('by-command', moveAll),
   million('ignored', (count) => pass({ link: 'instant', count }, 'ACTION(IGNORE)', count)),
   million('failing', async (count) => (await failAll(count)).measurement),
 ];

@@ -1,7 +1,7 @@
 import { buildProgram } from '../../stand-in/build.js';
 import { type Case, MEGABYTE, figure } from '../case.js';
 import { DLQ } from '../flood.js';
-import { Rig, type RigOptions, drain, expectLeft } from '../rig.js';
+import { Rig, type RigOptions, drain } from '../rig.js';
 
 const SIZES = { '2k': 2048, '1m': MEGABYTE };
 
@@ -22,8 +22,7 @@ const TARGETS = {
 function baselineOf(options: RigOptions) {
   return Rig.with(options, async (rig) => {
     const measurement = await rig.measure([buildProgram('test/bench/baseline.ts'), 'QMA', DLQ]);
-    rig.flood.expectDelivered(options.count);
-    expectLeft(rig, 0);
+    rig.expectDrained();
     return measurement;
   });
 }

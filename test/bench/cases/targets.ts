@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { plainMessage } from '../../kit/messages.js';
 import { type Case, figure, peak } from '../case.js';
 import { TARGET } from '../flood.js';
-import { Rig, expectLeft } from '../rig.js';
+import { Rig } from '../rig.js';
 
 const ATTEMPTS = 5;
 
@@ -17,8 +17,7 @@ export function failAll(count: number) {
       putsByPass[Math.min(ATTEMPTS, Math.ceil(calls.browse / count)) - 1]++;
     };
     const measurement = await rig.run(`RETRYINT(0) WAIT(NO)\nACTION(RETRY) RETRY(${ATTEMPTS})`);
-    rig.flood.expectDelivered(0);
-    expectLeft(rig, count);
+    rig.expect({ delivered: 0, left: count });
     assert.ok(putsByPass.pop() >= count, 'Some message had no real put on its last attempt');
     return { measurement, mostPuts: Math.max(...putsByPass) };
   });
@@ -67,8 +66,7 @@ export const paced: Case = {
       rig.queueManager.alter(TARGET, { maxDepth });
       const { seen, stop } = startApplications(rig, maxDepth);
       const dlqh = await rig.run('ACTION(RETRY)\nACTION(DISCARD)', '--once').finally(stop);
-      rig.flood.expectDelivered(count);
-      expectLeft(rig, 0);
+      rig.expectDrained();
       // The consumer has still to take what is on the target when dlqh ends.
       const seconds = dlqh.seconds + rig.queueManager.depth(TARGET) / TAKEN_PER_SECOND;
       return {
