@@ -1,4 +1,4 @@
-import { SingleBar } from 'cli-progress';
+import cliProgress, { type GenericFormatter, SingleBar } from 'cli-progress';
 import ms from 'ms';
 import { count } from './text.js';
 
@@ -7,6 +7,16 @@ const SHOW_AFTER_MS = 500;
 
 /** The rate is that of about the last few seconds, because pacing can change it a hundredfold. */
 const RATE_WINDOW_MS = 5000;
+
+/** The terminal echoes Ctrl-C after the line. If that wrapped, the bar would be left behind. */
+const SPARE_COLUMNS = 3;
+
+/** In a narrow terminal the figures come before the picture. */
+const format: GenericFormatter = (options, { progress, maxWidth }, { text }: { text: string }) => {
+  const line = `[${cliProgress.Format.BarFormat(progress, options)}] ${text}`;
+  const room = maxWidth - SPARE_COLUMNS;
+  return line.length <= room ? line : text.slice(0, room);
+};
 
 interface Sample {
   readonly at: number;
@@ -25,7 +35,7 @@ export class ProgressBar {
   ) {
     this.#bar = new SingleBar({
       stream,
-      format: '[{bar}] {text}',
+      format,
       barsize: 20,
       clearOnComplete: true,
       linewrap: true,

@@ -30,13 +30,18 @@ export class Reporter implements Observer {
   readonly #notices = new Map<string, { since: number; given: number }>();
   readonly #remedied = new Set<number>();
   readonly #digest = new Digest();
-  readonly #bar: ProgressBar | undefined;
+  #bar: ProgressBar | undefined;
 
   constructor(
     private readonly sinks: Sinks,
     private readonly options: ReporterOptions,
   ) {
     this.#bar = sinks.err.isTerminal ? new ProgressBar(sinks.err.stream, options.now) : undefined;
+    // Whatever is said about a stop needs a clean line.
+    options.stop.addEventListener('abort', () => {
+      this.#bar?.finish();
+      this.#bar = undefined;
+    });
   }
 
   report(event: Event): void {
@@ -72,6 +77,8 @@ export class Reporter implements Observer {
         this.#notice(event.trouble, () => this.#troubleText(event));
         break;
       case 'interrupted':
+        // The next connection counts from nothing.
+        this.#bar?.finish();
         this.#notice(
           event.type,
           () => `${printable(event.error.message)}. Trying again in ${Math.ceil(event.retryInMs / 1000)} s.`,
@@ -87,6 +94,13 @@ export class Reporter implements Observer {
     this.#flush();
     await this.sinks.out.drained(this.options.stop);
     await this.sinks.err.drained(this.options.stop);
+  }
+
+  /** A line for stderr, after those so far and clear of the progress bar. */
+  say(text: string): void {
+    this.#flush();
+    this.#bar?.hide();
+    this.sinks.err.line(text);
   }
 
   close(totals: Totals): void {
@@ -118,14 +132,8 @@ export class Reporter implements Observer {
     let recent = this.#notices.get(kind);
     if (!recent || now - recent.since > 60_000) this.#notices.set(kind, (recent = { since: now, given: 0 }));
     if (++recent.given > NOTICES_PER_MINUTE + 1) return;
-    this.#flush();
-    this.#bar?.hide();
-    const { err } = this.sinks;
-    err.line(
-      recent.given > NOTICES_PER_MINUTE
-        ? err.palette.dim('More like these are not shown.')
-        : err.palette.yellow(text()),
-    );
+    const { dim, yellow } = this.sinks.err.palette;
+    this.say(recent.given > NOTICES_PER_MINUTE ? dim('More like these are not shown.') : yellow(text()));
   }
 
   /** One write for a whole unit of work. */

@@ -76,7 +76,7 @@ export async function run(args: RunArguments, terminal: Terminal): Promise<ExitS
             ? serve(place.connection)
             : withReconnection(place.connection, serve, reconnection));
           const text = ENDING_TEXT[ending ?? 'stopped'];
-          if (text) terminal.err.line(text);
+          if (text) observer.say(text);
         } finally {
           observer.close(handler.totals());
         }
