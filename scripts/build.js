@@ -30,6 +30,7 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.19',
   external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !BUNDLED.includes(name)),
+  alias: { 'string-width': './scripts/help-width.js' },
   plugins: [yargsInPlace],
   metafile: true,
   logLevel: 'warning',

@@ -21,7 +21,8 @@ export function jsonLine(record: { readonly type: string } & Readonly<Record<str
   return JSON.stringify(record).replace(UNPRINTABLE, (character) => character.split('').map(escape).join(''));
 }
 
-export const count = (amount: number): string => amount.toLocaleString('en-US');
+/** A whole number. Loading the locale is a tenth of a short command's time, so a small one does without. */
+export const count = (amount: number): string => (amount < 1000 ? String(amount) : amount.toLocaleString('en-US'));
 
 /** `1 message`, `2,000 messages`. */
 export const plural = (amount: number, noun: string, nouns = `${noun}s`): string =>

@@ -43,7 +43,8 @@ export const spellingOf = (head: IToken): string => head.image.slice(0, -1).trim
  */
 class EntryParser extends EmbeddedActionsParser {
   constructor() {
-    super(TOKENS, { maxLookahead: 1 });
+    // chevrotain's checks of the grammar would cost every start. Turn them on while changing it.
+    super(TOKENS, { maxLookahead: 1, skipValidations: true });
     this.performSelfAnalysis();
   }
 
@@ -104,7 +105,7 @@ class EntryParser extends EmbeddedActionsParser {
 }
 
 // Safe mode skips an optimisation that cannot handle negated character sets, and would not pay for eight tokens.
-const lexer = new Lexer(TOKENS, { positionTracking: 'onlyOffset', safeMode: true });
+const lexer = new Lexer(TOKENS, { positionTracking: 'onlyOffset', safeMode: true, skipValidations: true });
 const parser = new EntryParser();
 
 export function phrasesOf(text: string): Phrase[] {
