@@ -8,7 +8,7 @@ import { count, plural } from '../report/text.js';
 import { confirm } from './ask.js';
 import { CommandError, Exit, type ExitStatus } from './exit.js';
 import type { Place } from './place.js';
-import { type Selection, selected } from './selection.js';
+import { type Selection, readingFor, selected } from './selection.js';
 import { stoppable } from './stop.js';
 import type { Terminal } from './terminal.js';
 
@@ -34,7 +34,9 @@ export function search(
   planFor: (letters: AsyncIterable<BrowsedLetter>) => Promise<Plan>,
 ): Promise<Plan> {
   return stoppable(terminal, async (stop) => {
-    const plan = await planFor(selected(browseAll(place.connection, place.queue), selection, stop));
+    const plan = await planFor(
+      selected(browseAll(place.connection, place.queue, readingFor(selection)), selection, stop),
+    );
     if (stop.aborted) throw new CommandError(Exit.no, 'Stopped. Nothing was changed.');
     return plan;
   });

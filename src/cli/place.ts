@@ -27,7 +27,7 @@ export type Visit = <T>(work: (place: Place) => Promise<T>) => Promise<T>;
 
 export interface PlaceOptions {
   readonly access: 'read' | 'write';
-  readonly control?: Control;
+  readonly control?: Control | undefined;
   /** False for a command that works on the whole queue manager. Its queue is then blank. */
   readonly needsQueue?: false;
 }

@@ -1,11 +1,12 @@
 import { parseId } from '../message/id.js';
 import { type Letter, isDeadLetter } from '../message/letter.js';
 import { MAX_NAME_LENGTH } from '../message/names.js';
+import type { Appetite, Reading } from '../mq/cursor.js';
 import { parseReason } from '../rules/numbers.js';
 import { compileWildcard } from '../rules/wildcard.js';
 import type { Values } from './command.js';
 import { UsageError } from './exit.js';
-import { wholeNumber } from './flag-values.js';
+import { objectName, wholeNumber } from './flag-values.js';
 import type { selectionFlags } from './shared-flags.js';
 import type { Terminal } from './terminal.js';
 
@@ -18,6 +19,9 @@ export interface Selection {
   readonly msgId: Buffer | undefined;
   /** Undefined when every message is selected. */
   readonly selects: Test | undefined;
+  /** What `selects` needs of a message, if that is more than its headers. */
+  readonly appetite: Appetite | undefined;
+  readonly origin: string | undefined;
   readonly limit: number;
 }
 
@@ -35,9 +39,14 @@ export async function readSelection(args: Values<typeof selectionFlags>, termina
     const matches = compileWildcard(readQueuePattern(args.destq));
     tests.push(({ header }) => header !== undefined && matches(header.destQ));
   }
+  let appetite: Appetite | undefined;
   if (args.where !== undefined) {
     const { loadPatterns } = await import('./table-file.js');
-    const matches = loadPatterns(args.where, terminal);
+    const { matches, bytesNeeded } = loadPatterns(args.where, terminal);
+    const others = [...tests];
+    if (bytesNeeded)
+      appetite = (letter) =>
+        isDeadLetter(letter) && others.every((test) => test(letter, 0)) ? bytesNeeded(letter) : 0;
     tests.push((letter, now) => isDeadLetter(letter) && matches(letter, now));
   }
   return {
@@ -45,6 +54,8 @@ export async function readSelection(args: Values<typeof selectionFlags>, termina
     isById,
     msgId,
     selects: tests.length > 0 ? (letter, now) => tests.every((test) => test(letter, now)) : undefined,
+    appetite,
+    origin: args.origin === undefined ? undefined : objectName('--origin', args.origin),
     limit: args.limit === undefined ? Infinity : wholeNumber('--limit', args.limit, 1),
   };
 }
@@ -55,6 +66,19 @@ export function requireSelection({ isGiven }: Selection, verb: string): void {
     `Say which messages to ${verb}.`,
     'Use --msgid, --correlid, --reason, --destq, --where or --all.',
   );
+}
+
+/** Reads what the selection needs of each message, and then what the command needs of a selected one. */
+export function readingFor({ selects, appetite, origin }: Selection, commandAppetite?: Appetite): Reading {
+  if (!commandAppetite) return { origin, appetite };
+  return {
+    origin,
+    appetite(letter) {
+      const needed = Math.min(letter.length, appetite?.(letter) ?? 0);
+      if (needed > letter.data.length) return needed;
+      return !selects || selects(letter, Date.now()) ? commandAppetite(letter) : 0;
+    },
+  };
 }
 
 /** The selected messages among these, until `stop`. */

@@ -20,7 +20,12 @@ export const selectionFlags = {
   destq: { type: 'string', group, describe: 'Its original destination, as typed; * and ? are wildcards' },
   where: { type: 'string', group, describe: "Patterns as in a rules table: 'DESTQ(PAY.*) PERSIST(1)'" },
   all: { type: 'boolean', group, describe: 'Every message' },
+  origin: { type: 'string', group, describe: 'On a backout queue: the queue that messages with no header came from' },
   limit: { type: 'string', group, describe: 'Stop after this many messages' },
+} as const satisfies Flags;
+
+export const fromFlag = {
+  from: { type: 'string', describe: 'Read a dmpmqmsg file or amqsbcg listing instead of a queue; - is stdin' },
 } as const satisfies Flags;
 
 /** For every command that changes a queue. */

@@ -4,7 +4,7 @@ import { diagnosticLines, tally } from '../report/diagnostics.js';
 import { type CompiledTable, compilePatterns, compileTable } from '../rules/compile.js';
 import type { Diagnostic } from '../rules/diagnostic.js';
 import { MAX_TABLE_BYTES } from '../rules/source.js';
-import type { Matcher } from '../rules/table.js';
+import type { BytesNeeded, Matcher } from '../rules/table.js';
 import { UsageError } from './exit.js';
 import type { Terminal } from './terminal.js';
 
@@ -46,9 +46,12 @@ export async function loadTable(
 }
 
 /** The patterns of `--where`, treated as `loadTable` treats a table. */
-export function loadPatterns(text: string, terminal: Terminal): Matcher {
+export function loadPatterns(
+  text: string,
+  terminal: Terminal,
+): { matches: Matcher; bytesNeeded?: BytesNeeded | undefined } {
   const { matches, diagnostics } = compilePatterns(text);
-  return accept(matches, '--where', diagnostics, terminal);
+  return { matches: accept(matches, '--where', diagnostics, terminal) };
 }
 
 function accept<T>(compiled: T | undefined, name: string, diagnostics: readonly Diagnostic[], { err }: Terminal): T {

@@ -1,7 +1,8 @@
 import { MQ } from '../message/symbols.js';
 import type { Connect, Connection } from '../mq/connection.js';
-import { headersAlone } from '../mq/cursor.js';
+import type { Reading } from '../mq/cursor.js';
 import { failedWith } from '../mq/errors.js';
+import { bytesToRoute } from '../rules/route.js';
 import type { Totals } from './events.js';
 import { ReadAhead } from './read-ahead.js';
 import { Roster } from './roster.js';
@@ -12,7 +13,7 @@ import { type Session, openSession } from './session.js';
 /** A waiting browse cannot be interrupted, so this is how long a stop can go unnoticed. */
 const MAX_WAIT_MS = 500;
 
-export interface HandlerOptions extends ScanOptions {
+export interface HandlerOptions extends ScanOptions, Reading {
   /** One pass, whatever WAIT says. */
   readonly once: boolean;
   /** Makes a second connection, to browse ahead on. */
@@ -32,11 +33,15 @@ export class Handler {
 
   /** However it ends, no unit of work is left open. The caller disconnects. */
   async serve(connection: Connection, queue: string): Promise<Ending> {
-    const { connect, batchSize } = this.options;
+    const { connect, batchSize, origin, appetite } = this.options;
+    const reading: Reading = {
+      origin,
+      appetite: (letter) => Math.max(appetite?.(letter) ?? 0, bytesToRoute(this.options.table, letter)),
+    };
     let cursor: ReadAhead | undefined;
     try {
       const session = await openSession(connection, queue, { audit: this.options.audit, gets: true });
-      cursor = await ReadAhead.open(session, { connect, distance: 2 * batchSize, appetite: headersAlone });
+      cursor = await ReadAhead.open(session, { connect, distance: 2 * batchSize, reading });
       return await this.#scan(session, new Scanner(session, cursor, this.#roster, this.#schedule, this.options));
     } catch (error) {
       // Operators stop handlers this way.

@@ -1,7 +1,7 @@
 import Denque from 'denque';
 import { MQ } from '../message/symbols.js';
 import type { Connect, Connection, Token } from '../mq/connection.js';
-import { type Appetite, type BrowsedLetter, Cursor } from '../mq/cursor.js';
+import { type BrowsedLetter, Cursor, type Reading } from '../mq/cursor.js';
 import { MqError } from '../mq/errors.js';
 import type { Session } from './session.js';
 
@@ -12,7 +12,7 @@ export interface ReadAheadOptions {
   readonly connect: Connect | undefined;
   /** The most messages to be ahead by. */
   readonly distance: number;
-  readonly appetite: Appetite;
+  readonly reading: Reading;
 }
 
 /**
@@ -50,7 +50,7 @@ export class ReadAhead {
   }
 
   async next(waitMs = 0): Promise<BrowsedLetter | undefined> {
-    if (!this.#isOnSecond) return this.first.next(this.options.appetite, waitMs);
+    if (!this.#isOnSecond) return this.first.next(this.options.reading, waitMs);
     if (this.#ahead.isEmpty() && !this.#end) {
       this.#browse(waitMs);
       await this.#browsing;
@@ -110,7 +110,7 @@ export class ReadAhead {
   #browse(waitMs: number): void {
     const isFarEnough = this.#ahead.length >= this.options.distance || this.#bytesAhead >= MAX_BYTES_AHEAD;
     if (!this.#isOnSecond || this.#browsing || this.#end || isFarEnough) return;
-    this.#browsing = this.#second?.cursor.next(this.options.appetite, waitMs).then(
+    this.#browsing = this.#second?.cursor.next(this.options.reading, waitMs).then(
       (letter) => {
         this.#browsing = undefined;
         if (!letter) return void (this.#end = {});

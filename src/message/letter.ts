@@ -6,20 +6,38 @@ import {
   decodeDeadLetterHeader,
 } from './dead-letter-header.js';
 import { type DataDescription, type Message, describedBy } from './message.js';
-import { RFH2_FIXED_LENGTH, RFH2_FORMAT, decodeRfh2 } from './rfh2.js';
+import { RFH2_FIXED_LENGTH, RFH2_FORMAT, type Rfh2, decodeRfh2 } from './rfh2.js';
+import { MQ } from './symbols.js';
 import { timeOfStamp } from './time.js';
 
 /** A message as rules and reports see it: with its outer MQDLH read, if it has a valid one. */
 export interface Letter extends Message {
   readonly header: DeadLetterHeader | undefined;
+  /** The header is not in `data`. It stands in for one, on a backout queue. */
+  readonly isHeaderAssumed: boolean;
 }
 
 export interface DeadLetter extends Letter {
   readonly header: DeadLetterHeader;
 }
 
-export function readLetter({ md, data, length }: Message): Letter {
-  return { md, data, length, header: decodeDeadLetterHeader(data, describedBy(md)) };
+/** With an `origin`, a message that does not claim an MQDLH is taken to have been backed out of that queue. */
+export function readLetter({ md, data, length }: Message, origin?: string): Letter {
+  const description = describedBy(md);
+  if (origin === undefined || description.format === DEAD_LETTER_FORMAT) {
+    return { md, data, length, header: decodeDeadLetterHeader(data, description), isHeaderAssumed: false };
+  }
+  const header = {
+    ...description,
+    reason: MQ.MQRC_BACKOUT_THRESHOLD_REACHED,
+    destQ: origin,
+    destQMgr: '',
+    putApplType: md.integer('putApplType'),
+    putApplName: md.text('putApplName'),
+    putDate: md.text('putDate'),
+    putTime: md.text('putTime'),
+  };
+  return { md, data, length, header, isHeaderAssumed: true };
 }
 
 export const isDeadLetter = (letter: Letter): letter is DeadLetter => letter.header !== undefined;
@@ -29,8 +47,15 @@ export function deadLetteredAt({ md, header }: Letter): number | undefined {
   return (header && timeOfStamp(header)) ?? timeOfStamp({ putDate: md.text('putDate'), putTime: md.text('putTime') });
 }
 
+/** Of an MQDLH, only what it says of the bytes that follow. */
+export type Header =
+  | { readonly kind: 'MQDLH'; readonly offset: number; readonly fields: DataDescription }
+  | { readonly kind: 'MQRFH2'; readonly offset: number; readonly fields: Rfh2 };
+
 /** Where a message's headers end, as far as the bytes at hand show. */
 export interface Layers {
+  /** The valid ones, outermost first. If `body` still has a header's format, the next one is broken or not at hand. */
+  readonly headers: readonly Header[];
   /** The MQDLHs at its start: more than one if it was dead-lettered with its header on. */
   readonly deadLetterHeaders: number;
   /** The first byte past the valid MQDLHs and MQRFH2s, and what the last of them says is there. */
@@ -42,18 +67,26 @@ export interface Layers {
 
 export function layersOf({ md, data, length }: Message): Layers {
   let [body, bodyOffset, deadLetterHeaders] = [describedBy(md), 0, 0];
+  const headers: Header[] = [];
   while (body.format === DEAD_LETTER_FORMAT || body.format === RFH2_FORMAT) {
     const isRfh2 = body.format === RFH2_FORMAT;
     const fixedEnd = bodyOffset + (isRfh2 ? RFH2_FIXED_LENGTH : DEAD_LETTER_HEADER_LENGTH);
     if (fixedEnd > length) break;
-    if (fixedEnd > data.length) return { deadLetterHeaders, bodyOffset, body, bytesNeeded: fixedEnd };
+    if (fixedEnd > data.length) return { headers, deadLetterHeaders, bodyOffset, body, bytesNeeded: fixedEnd };
     const rest = data.subarray(bodyOffset);
-    const rfh2 = decodeRfh2(rest, body);
-    const header = rfh2 ?? afterDeadLetterHeader(rest, body);
-    const end = rfh2 ? bodyOffset + rfh2.length : fixedEnd;
+    const header = headerAt(bodyOffset, rest, body);
+    const end = header?.kind === 'MQRFH2' ? bodyOffset + header.fields.length : fixedEnd;
     if (!header || end > length) break;
-    if (!isRfh2 && bodyOffset === deadLetterHeaders * DEAD_LETTER_HEADER_LENGTH) deadLetterHeaders++;
-    [body, bodyOffset] = [header, end];
+    if (!isRfh2 && headers.length === deadLetterHeaders) deadLetterHeaders++;
+    headers.push(header);
+    [body, bodyOffset] = [header.fields, end];
   }
-  return { deadLetterHeaders, bodyOffset, body, bytesNeeded: 0 };
+  return { headers, deadLetterHeaders, bodyOffset, body, bytesNeeded: 0 };
+}
+
+function headerAt(offset: number, bytes: Buffer, description: DataDescription): Header | undefined {
+  const rfh2 = decodeRfh2(bytes, description);
+  if (rfh2) return { kind: 'MQRFH2', offset, fields: rfh2 };
+  const fields = afterDeadLetterHeader(bytes, description);
+  return fields && { kind: 'MQDLH', offset, fields };
 }

@@ -10,11 +10,19 @@ const LAYOUT = { id: 'RFH', version: 2, length: RFH2_FIXED_LENGTH };
 export interface Rfh2 extends DataDescription {
   /** With its folders. It is the header's own claim, and can exceed the message. */
   readonly length: number;
+  /** Of the folders' lengths and text. */
+  readonly isLittleEndian: boolean;
+  readonly folderCcsid: number;
 }
 
 /** The MQRFH2 at the start of `bytes`, if `description` announces one and its fixed part is valid. */
 export function decodeRfh2(bytes: Buffer, description: DataDescription): Rfh2 | undefined {
   const structure = description.format === RFH2_FORMAT ? Structure.open(bytes, description, LAYOUT) : undefined;
   if (!structure || structure.integer(8) < RFH2_FIXED_LENGTH) return undefined;
-  return { ...structure.following(12), length: structure.integer(8) };
+  return {
+    ...structure.following(12),
+    length: structure.integer(8),
+    isLittleEndian: structure.littleEndian,
+    folderCcsid: structure.integer(32),
+  };
 }

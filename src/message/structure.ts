@@ -12,7 +12,7 @@ export class Structure {
   private constructor(
     private readonly bytes: Buffer,
     private readonly charset: Charset,
-    private readonly littleEndian: boolean,
+    readonly littleEndian: boolean,
     private readonly ccsid: number,
   ) {}
 

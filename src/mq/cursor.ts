@@ -14,7 +14,12 @@ export interface BrowsedLetter extends Letter {
 /** How many of a message's leading bytes its reader needs, given those at hand. */
 export type Appetite = (letter: Letter) => number;
 
-export const headersAlone: Appetite = (letter) => layersOf(letter).bytesNeeded;
+/** How messages are read. Whatever the appetite, the fixed part of every header is. */
+export interface Reading {
+  readonly appetite?: Appetite | undefined;
+  /** The queue that messages with no MQDLH are taken to have come from. */
+  readonly origin?: string | undefined;
+}
 
 /** Browses a queue from its head, reading no more of each message than is needed. It changes nothing. */
 export class Cursor {
@@ -47,25 +52,25 @@ export class Cursor {
   }
 
   /** The next message, or undefined at the tail. */
-  async next(appetite: Appetite = headersAlone, waitMs = 0): Promise<BrowsedLetter | undefined> {
+  async next(reading: Reading = {}, waitMs = 0): Promise<BrowsedLetter | undefined> {
     while (true) {
       const prefix = await this.queue.browse({ at: this.#at, maxBytes: PREFIX_BYTES, waitMs });
       if (!prefix) return undefined;
       this.#at = 'next';
-      const letter = await this.readOn(prefix, appetite);
+      const letter = await this.readOn(prefix, reading);
       if (letter) return letter;
     }
   }
 
-  /** The same message with as much of it as `appetite` needs and the channel allows. Undefined if it has gone. */
-  async readOn(browsed: Browsed, appetite: Appetite): Promise<BrowsedLetter | undefined> {
-    const { md, data, length, header } = readLetter(browsed);
-    const letter = { md, data, length, header, token: browsed.token };
-    const needed = data.length < length ? appetite(letter) : 0;
+  /** The same message with as much of it as its reader needs and the channel allows. Undefined if it has gone. */
+  async readOn(browsed: Browsed, reading: Reading): Promise<BrowsedLetter | undefined> {
+    const { md, data, length, header, isHeaderAssumed } = readLetter(browsed, reading.origin);
+    const letter = { md, data, length, header, isHeaderAssumed, token: browsed.token };
+    const needed = data.length < length ? Math.max(layersOf(letter).bytesNeeded, reading.appetite?.(letter) ?? 0) : 0;
     if (needed <= data.length) return letter;
     try {
       const longer = await this.lookUp(browsed.token, Math.min(length, Math.max(needed, 2 * data.length)));
-      return longer && (longer.data.length > data.length ? await this.readOn(longer, appetite) : letter);
+      return longer && (longer.data.length > data.length ? await this.readOn(longer, reading) : letter);
     } catch (error) {
       if (failedWith(error, MQ.MQRC_DATA_LENGTH_ERROR)) return letter;
       throw error;
@@ -85,10 +90,10 @@ export class Cursor {
 }
 
 /** Each message on a queue, once, from its head to its tail. */
-export async function* browseAll(connection: Connection, name: string, appetite?: Appetite) {
+export async function* browseAll(connection: Connection, name: string, reading?: Reading) {
   const cursor = await Cursor.open(connection, name);
   try {
-    for (let letter = await cursor.next(appetite); letter; letter = await cursor.next(appetite)) yield letter;
+    for (let letter = await cursor.next(reading); letter; letter = await cursor.next(reading)) yield letter;
   } finally {
     await cursor.close().catch(() => undefined);
   }

@@ -1,7 +1,5 @@
-import { DEAD_LETTER_HEADER_LENGTH } from '../message/dead-letter-header.js';
-import type { DeadLetter } from '../message/letter.js';
-import type { DataDescription } from '../message/message.js';
-import { decodeRfh2 } from '../message/rfh2.js';
+import { type DeadLetter, layersOf } from '../message/letter.js';
+import { RFH2_FORMAT } from '../message/rfh2.js';
 import type { SymbolFamily } from '../message/symbols.js';
 import { REASON_FAMILIES } from './numbers.js';
 
@@ -65,14 +63,11 @@ export class Fields {
 }
 
 /** The MQDLH's Format and, if RFH2 headers follow it, the format that the last of them declares. */
-function formatsOf({ header, data, length }: DeadLetter): string[] {
-  let declared: DataDescription = header;
-  let offset = DEAD_LETTER_HEADER_LENGTH;
-  while (true) {
-    const rfh2 = decodeRfh2(data.subarray(offset), declared);
-    if (!rfh2 || offset + rfh2.length > length) break;
-    declared = rfh2;
-    offset += rfh2.length;
-  }
-  return declared === header ? [header.format] : [header.format, declared.format];
+function formatsOf(letter: DeadLetter): string[] {
+  const { format } = letter.header;
+  if (format !== RFH2_FORMAT) return [format];
+  const following = layersOf(letter).headers.slice(letter.isHeaderAssumed ? 0 : 1);
+  const end = following.findIndex(({ kind }) => kind !== 'MQRFH2');
+  const last = (end < 0 ? following : following.slice(0, end)).at(-1);
+  return last ? [format, last.fields.format] : [format];
 }

@@ -16,6 +16,10 @@ export function route(table: Table, letter: Letter, nowMs: number): readonly Rul
   return met;
 }
 
+/** How many of its leading bytes `route` needs, beyond the fixed part of each header. */
+export const bytesToRoute = ({ bytesNeeded }: Pick<Table, 'bytesNeeded'>, letter: Letter): number =>
+  bytesNeeded && isDeadLetter(letter) ? bytesNeeded(letter) : 0;
+
 /** Where an action puts this message. The queue is blank if the message lacks the field that the action names. */
 export function targetOf(action: PutAction, letter: DeadLetter): Target {
   return { queue: substitute(action.queue, letter), queueManager: substitute(action.queueManager, letter) };

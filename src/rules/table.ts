@@ -7,7 +7,12 @@ export interface Table {
   readonly rules: readonly Rule[];
   /** Those of `rules` that can match a message, in order. Without it, `route` tries them all. */
   readonly shortlist?: (fields: Fields) => readonly Rule[];
+  /** Undefined unless a pattern asks about properties or the body. */
+  readonly bytesNeeded?: BytesNeeded | undefined;
 }
+
+/** How many of a message's leading bytes some patterns must have, given those at hand. */
+export type BytesNeeded = (letter: DeadLetter) => number;
 
 export interface Control {
   /** Undefined if the table is silent; blank if it says `' '`. */

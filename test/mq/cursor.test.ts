@@ -5,7 +5,7 @@ import { deadLetter, rfh2 } from '../kit/messages.js';
 
 async function browsed(rig, appetite?) {
   const found = [];
-  for await (const letter of browseAll(await rig.connect(), DLQ, appetite)) found.push(letter);
+  for await (const letter of browseAll(await rig.connect(), DLQ, { appetite })) found.push(letter);
   return found;
 }
 

@@ -1,6 +1,6 @@
 import { type Command, type Flags, type Values, jsonFlag } from '../command.js';
 import { journalFlags } from '../journal-flags.js';
-import { changeFlags, paceFlags, placeFlags, selectionFlags } from '../shared-flags.js';
+import { changeFlags, fromFlag, paceFlags, placeFlags, selectionFlags } from '../shared-flags.js';
 
 const operands = {
   qmgr: {
@@ -22,6 +22,7 @@ const flags = {
   'no-reconnect': { type: 'boolean', describe: 'End when the connection is lost, instead of waiting for it' },
   'reset-counts': { type: 'boolean', describe: "Forget this queue's attempts and deliveries, and start afresh" },
   ...changeFlags,
+  from: { ...fromFlag.from, describe: 'With --dry-run: read a dump instead of a queue; - is stdin' },
   ...paceFlags,
   ...jsonFlag,
   ...selectionFlags,

@@ -3,19 +3,21 @@ import { systemClock } from '../../engine/clock.js';
 import { type Ending, Handler } from '../../engine/handler.js';
 import { withReconnection } from '../../engine/reconnect.js';
 import { countRoutes } from '../../inspect/routes.js';
+import type { Letter } from '../../message/letter.js';
 import type { Connection } from '../../mq/connection.js';
-import { browseAll } from '../../mq/cursor.js';
 import { Reporter } from '../../report/reporter.js';
 import { routeJson, routeLines } from '../../report/routes.js';
 import { plural } from '../../report/text.js';
+import { bytesToRoute } from '../../rules/route.js';
 import type { Table } from '../../rules/table.js';
 import { readTuning } from '../changes.js';
 import type { RunArguments } from '../commands/run.js';
 import { asksForConnection } from '../connection-settings.js';
-import { Exit, type ExitStatus } from '../exit.js';
-import { type Place, preparePlace } from '../place.js';
+import { Exit, type ExitStatus, UsageError } from '../exit.js';
+import { lookAt } from '../letters.js';
+import { preparePlace } from '../place.js';
 import { Recording } from '../recording.js';
-import { type Selection, readSelection, selected } from '../selection.js';
+import { type Selection, readSelection } from '../selection.js';
 import { stoppable } from '../stop.js';
 import { loadTable } from '../table-file.js';
 import type { Terminal } from '../terminal.js';
@@ -29,13 +31,16 @@ const ENDING_TEXT: Partial<Record<Ending, string>> = {
 export async function run(args: RunArguments, terminal: Terminal): Promise<ExitStatus> {
   const selection = await readSelection(args, terminal);
   const tuning = readTuning(args);
+  if (args.from !== undefined && !args['dry-run'])
+    throw new UsageError('--from needs --dry-run.', 'To run a table on a dump, load it with "dlqh sandbox create".');
+  if (args.from === '-' && args.file === '-')
+    throw new UsageError('The table and the dump cannot both come from stdin.');
   if (args['dry-run'] && !namesAPlace(args, terminal)) return validateOnly(args, terminal);
 
   const { table, bytes } = await loadTable(args.file, terminal);
   const recording = new Recording(args, terminal.env, createHash('sha256').update(bytes).digest('hex'));
-  const access = args['dry-run'] ? 'read' : 'write';
-  const visit = await preparePlace(args, terminal, { access, control: table.control });
-  if (args['dry-run']) return visit((place) => rehearse(table, selection, place, args, terminal));
+  if (args['dry-run']) return rehearse(table, selection, args, terminal);
+  const visit = await preparePlace(args, terminal, { access: 'write', control: table.control });
 
   return stoppable(terminal, (stop) =>
     visit((place) =>
@@ -88,7 +93,7 @@ export async function run(args: RunArguments, terminal: Terminal): Promise<ExitS
 
 function namesAPlace(args: RunArguments, { env }: Terminal): boolean {
   return (
-    args.qmgr !== undefined || args.sandbox !== undefined || Boolean(env['DLQH_QMGR']) || asksForConnection(args, env)
+    (args.qmgr ?? args.sandbox ?? args.from) !== undefined || Boolean(env['DLQH_QMGR']) || asksForConnection(args, env)
   );
 }
 
@@ -97,9 +102,17 @@ async function validateOnly(args: RunArguments, terminal: Terminal): Promise<Exi
   return (await checkFiles([args.file], args, terminal)) === Exit.done ? Exit.done : Exit.usage;
 }
 
-async function rehearse(table: Table, selection: Selection, place: Place, args: RunArguments, { out, err }: Terminal) {
-  const letters = selected(browseAll(place.connection, place.queue), selection);
-  const routes = await countRoutes(letters, table, { input: place, now: Date.now(), limit: selection.limit });
+async function rehearse(
+  table: Table,
+  selection: Selection,
+  args: RunArguments,
+  terminal: Terminal,
+): Promise<ExitStatus> {
+  const { out, err } = terminal;
+  const options = { selection, control: table.control, appetite: (letter: Letter) => bytesToRoute(table, letter) };
+  const routes = await lookAt(args, terminal, options, (input) =>
+    countRoutes(input.letters, table, { input, now: Date.now(), limit: selection.limit }),
+  );
   for (const line of args.json ? routes.map(routeJson) : routeLines(routes, out.palette)) out.line(line);
   const total = routes.reduce((sum, { count }) => sum + count, 0);
   err.line(`Dry run over ${plural(total, 'message')}: nothing was changed.`);

@@ -1,0 +1,82 @@
+import { charsetOf } from './charset.js';
+import type { Message } from './message.js';
+import { layersOf } from './letter.js';
+import { RFH2_FIXED_LENGTH, type Rfh2 } from './rfh2.js';
+
+export interface Property {
+  /** As applications know it: `region` from the usr folder, but `jms.Dst` or `mcd.Msd` from any other. */
+  readonly name: string;
+  /** Undefined for a null one. */
+  readonly value: string | undefined;
+}
+
+export interface Properties {
+  readonly properties: readonly Property[];
+  /** What could not be read, a phrase each. */
+  readonly problems: readonly string[];
+}
+
+/** MQ allows no longer name, and without a bound, nesting could make the names far longer than the folder. */
+const MAX_NAME_LENGTH = 4095;
+
+const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
+
+/** The properties in a message's MQRFH2 headers. Whatever is broken or cut off, it gives all that can be read. */
+export function propertiesOf(message: Message): Properties {
+  const found = { properties: [] as Property[], problems: [] as string[] };
+  for (const header of layersOf(message).headers) {
+    if (header.kind !== 'MQRFH2') continue;
+    for (const folder of foldersOf(message.data.subarray(header.offset), header.fields, found.problems)) {
+      if (!readFolder(folder, found.properties)) found.problems.push('an MQRFH2 folder is not well formed');
+    }
+  }
+  return { ...found, problems: [...new Set(found.problems)] };
+}
+
+/** Each folder is a length, in the header's own byte order, and that much text. */
+function* foldersOf(bytes: Buffer, rfh2: Rfh2, problems: string[]): Generator<string> {
+  const charset = charsetOf(rfh2.folderCcsid, rfh2.isLittleEndian ? 2 : 1);
+  for (let at = RFH2_FIXED_LENGTH; at < rfh2.length;) {
+    if (!charset)
+      return void problems.push(`an MQRFH2's folders are in CCSID ${rfh2.folderCcsid}, which dlqh does not know`);
+    if (at + 4 > bytes.length) return void problems.push('an MQRFH2 is cut short');
+    const end = at + 4 + (rfh2.isLittleEndian ? bytes.readInt32LE(at) : bytes.readInt32BE(at));
+    if (end < at + 4 || end > rfh2.length) return void problems.push('an MQRFH2 folder has an impossible length');
+    if (end > bytes.length) return void problems.push('an MQRFH2 is cut short');
+    yield charset.decode(bytes.subarray(at + 4, end));
+    at = end;
+  }
+}
+
+/** A folder is a small part of XML: nested elements, of which those with no children are the properties. */
+function readFolder(folder: string, properties: Property[]): boolean {
+  const tag = /([^<]*)<(\/?)([^\s<>/]+)(?=[\s>/])([^<>]*)>/y;
+  const path: { readonly element: string; readonly name: string; readonly isNull: boolean }[] = [];
+  let [isLeaf, at] = [false, 0];
+  for (let match = tag.exec(folder); match; match = tag.exec(folder)) {
+    const [, text = '', slash, element = '', attributes = ''] = match;
+    at = tag.lastIndex;
+    if (!slash) {
+      const parent = path.at(-1)?.name;
+      const name = parent ? `${parent}.${element}` : element;
+      if (name.length > MAX_NAME_LENGTH) return false;
+      path.push({ element, name, isNull: /xsi:nil\s*=\s*["'](true|1)/.test(attributes) });
+      isLeaf = true;
+      if (!attributes.endsWith('/')) continue;
+    }
+    const closed = path.pop();
+    if (closed?.element !== element) return false;
+    const value = closed.isNull ? undefined : slash ? unescape(text) : '';
+    if (isLeaf && path.length > 0) properties.push({ name: closed.name.replace(/^usr\./, ''), value });
+    isLeaf = false;
+  }
+  return path.length === 0 && !/[^\s\0]/.test(folder.slice(at));
+}
+
+function unescape(text: string): string {
+  return text.replace(
+    /&(?:#x([0-9a-f]{1,5})|#(\d{1,6})|(lt|gt|amp|quot|apos));/gi,
+    (whole, hex?: string, decimal?: string, name?: string) =>
+      name ? (ENTITIES[name] ?? whole) : String.fromCodePoint(hex ? parseInt(hex, 16) : Number(decimal)),
+  );
+}
