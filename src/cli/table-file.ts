@@ -50,8 +50,8 @@ export function loadPatterns(
   text: string,
   terminal: Terminal,
 ): { matches: Matcher; bytesNeeded?: BytesNeeded | undefined } {
-  const { matches, diagnostics } = compilePatterns(text);
-  return { matches: accept(matches, '--where', diagnostics, terminal) };
+  const { matches, bytesNeeded, diagnostics } = compilePatterns(text);
+  return { matches: accept(matches, '--where', diagnostics, terminal), bytesNeeded };
 }
 
 function accept<T>(compiled: T | undefined, name: string, diagnostics: readonly Diagnostic[], { err }: Terminal): T {

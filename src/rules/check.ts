@@ -1,9 +1,20 @@
+import { readAddedPattern } from './added-values.js';
 import { FILE_START, type Findings, brief } from './diagnostic.js';
-import { KEYWORDS, type Keyword, PATTERN_KEYWORDS, isControl, isPattern, nearestKeyword } from './keywords.js';
+import { KEYWORDS, type Keyword, PATTERN_KEYWORDS, isAdded, isControl, isPattern, nearestKeyword } from './keywords.js';
 import type { Clause, Entry } from './parse.js';
 import type { Pattern } from './pattern.js';
 import { didYouMeanText } from './suggest.js';
 import { type Reading, SETTINGS, type Settings, readPattern } from './values.js';
+
+const NO_RANGE = 'a rule takes one bound, so give the other to a rule above it';
+
+/** For the keywords that people expect to be able to repeat. */
+const INSTEAD_OF_TWO: Partial<Record<Keyword, string>> = {
+  AGE: NO_RANGE,
+  SIZE: NO_RANGE,
+  BODY: "a rule takes one, which can ask for several texts in order: '*one*two*'",
+  PROPERTY: 'a rule can ask about one property only',
+};
 
 /** The clauses of one rule, or of the control data, and what those that are sound say. */
 export class Terms {
@@ -18,7 +29,8 @@ export class Terms {
   add(keyword: Keyword, clause: Clause, findings: Findings): void {
     const earlier = this.clauses.get(keyword);
     if (earlier) {
-      const hint = `the first is at line ${earlier.span.line}, column ${earlier.span.column}`;
+      const first = `the first is at line ${earlier.span.line}, column ${earlier.span.column}`;
+      const hint = [first, INSTEAD_OF_TWO[keyword]].filter(Boolean).join('; ');
       findings.add(clause.span, { code: 'duplicate-keyword', message: `${keyword} is given twice`, hint });
       // Nothing shows which was meant, so no other check may rely on either.
       this.#settings.delete(keyword);
@@ -33,7 +45,7 @@ export class Terms {
       return undefined;
     };
     if (isPattern(keyword)) {
-      const pattern = sound(readPattern(value.text, keyword));
+      const pattern = sound(isAdded(keyword) ? readAddedPattern(value, keyword) : readPattern(value.text, keyword));
       if (pattern) this.patterns.push(pattern);
     } else {
       const setting = sound<unknown>(SETTINGS[keyword](value.text, keyword));

@@ -1,11 +1,13 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { type CheckedRule, checkPatterns, checkTable } from './check.js';
 import { type Diagnostic, FILE_START, Findings } from './diagnostic.js';
+import { bytesNeededBy } from './needs.js';
 import { type Entry, parseEntry } from './parse.js';
 import { type Pattern, matcherOf, quote, spellPattern } from './pattern.js';
+import { endsSearch } from './route.js';
 import { shortlistOf } from './shortlist.js';
 import { type Line, MAX_TABLE_BYTES, isComment, joinLines, splitLines, spanOf } from './source.js';
-import type { Action, Control, Matcher, Rule, Table } from './table.js';
+import type { Action, BytesNeeded, Control, Matcher, Rule, Table } from './table.js';
 import type { Settings } from './values.js';
 
 export interface CompiledRule extends Rule {
@@ -29,6 +31,7 @@ export interface Compilation {
 export interface CompiledPatterns {
   /** Undefined if there is any error. */
   readonly matches: Matcher | undefined;
+  readonly bytesNeeded: BytesNeeded | undefined;
   readonly patterns: readonly Pattern[];
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -40,7 +43,11 @@ export function compileTable(source: Uint8Array | string): Compilation {
   const result = { diagnostics: findings.inFileOrder(), lines, entries };
   if (findings.hasErrors) return { ...result, table: undefined };
   const rules = compileRules(checked.rules);
-  return { ...result, table: { control: controlOf(checked.control.settings), rules, shortlist: shortlistOf(rules) } };
+  const bytesNeeded = bytesNeededBy(rules.map((rule) => ({ patterns: rule.patterns, isFinal: endsSearch(rule) })));
+  return {
+    ...result,
+    table: { control: controlOf(checked.control.settings), rules, shortlist: shortlistOf(rules), bytesNeeded },
+  };
 }
 
 /** Compiles patterns alone, to select messages. Text with no pattern is an error, never "any message". */
@@ -48,7 +55,8 @@ export function compilePatterns(text: string): CompiledPatterns {
   const findings = new Findings();
   const patterns = checkPatterns(read(text, findings).entries, findings);
   const matches = findings.hasErrors ? undefined : matcherOf(patterns);
-  return { matches, patterns, diagnostics: findings.inFileOrder() };
+  const bytesNeeded = bytesNeededBy([{ patterns, isFinal: true }]);
+  return { matches, bytesNeeded, patterns, diagnostics: findings.inFileOrder() };
 }
 
 function read(source: Uint8Array | string, findings: Findings): Pick<Compilation, 'lines' | 'entries'> {

@@ -1,6 +1,7 @@
-import { type DeadLetter, layersOf } from '../message/letter.js';
+import { type DeadLetter, type Layers, deadLetteredAt, layersOf } from '../message/letter.js';
 import { RFH2_FORMAT } from '../message/rfh2.js';
 import type { SymbolFamily } from '../message/symbols.js';
+import { type Lack, bodyTextOf, propertyValuesOf } from './content.js';
 import { REASON_FAMILIES } from './numbers.js';
 
 export interface TextField {
@@ -46,12 +47,24 @@ export const NUMBER_FIELDS = {
   APPLTYPE: number(['MQAT_'], ({ md }) => md.integer('putApplType')),
 } as const;
 
+/** An id is read as upper-case hex. */
+const id = (field: 'msgId' | 'correlId') => ({
+  read: ({ md }: DeadLetter) => md.raw(field).toString('hex').toUpperCase(),
+});
+
+export const ID_FIELDS = { MSGID: id('msgId'), CORRELID: id('correlId') } as const;
+
+export type IdKeyword = keyof typeof ID_FIELDS;
 export type TextKeyword = keyof typeof TEXT_FIELDS;
 export type NumberKeyword = keyof typeof NUMBER_FIELDS;
 
 /** The fields of one message. Each text is decoded once, however many rules ask for it. */
 export class Fields {
   readonly #texts = new Map<TextField, readonly string[]>();
+  #layers: Layers | undefined;
+  #time: { readonly ms: number | undefined } | undefined;
+  #body: string | Lack | undefined;
+  #properties: ReadonlyMap<string, readonly string[]> | undefined;
 
   constructor(readonly letter: DeadLetter) {}
 
@@ -59,6 +72,31 @@ export class Fields {
     let values = this.#texts.get(field);
     if (!values) this.#texts.set(field, (values = field.read(this.letter)));
     return values;
+  }
+
+  get layers(): Layers {
+    return (this.#layers ??= layersOf(this.letter));
+  }
+
+  /** Undefined if the message has no readable time. */
+  ageMs(nowMs: number): number | undefined {
+    const { ms } = (this.#time ??= { ms: deadLetteredAt(this.letter) });
+    return ms === undefined ? undefined : nowMs - ms;
+  }
+
+  /** The length of the body. Undefined if the bytes at hand do not show where the headers end. */
+  get size(): number | undefined {
+    const { bodyOffset, bytesNeeded } = this.layers;
+    return bytesNeeded > 0 ? undefined : this.letter.length - bodyOffset;
+  }
+
+  get body(): string | Lack {
+    return (this.#body ??= bodyTextOf(this.letter, this.layers));
+  }
+
+  /** Undefined if the message has no such property. */
+  property(name: string): readonly string[] | undefined {
+    return (this.#properties ??= propertyValuesOf(this.letter)).get(name);
   }
 }
 

@@ -4,11 +4,17 @@ import { nearest } from './suggest.js';
 
 const CONTROL_KEYWORDS = ['INPUTQ', 'INPUTQM', 'RETRYINT', 'WAIT'] as const;
 const ACTION_KEYWORDS = ['ACTION', 'FWDQ', 'FWDQM', 'HEADER', 'PUTAUT', 'RETRY', 'CONVERT'] as const;
-export const PATTERN_KEYWORDS = Object.keys({ ...TEXT_FIELDS, ...NUMBER_FIELDS }) as readonly PatternKeyword[];
+/** Patterns that runmqdlq does not have. */
+export const ADDED_KEYWORDS = ['MSGID', 'CORRELID', 'AGE', 'SIZE', 'BODY', 'PROPERTY'] as const;
+export const PATTERN_KEYWORDS = [
+  ...Object.keys({ ...TEXT_FIELDS, ...NUMBER_FIELDS }),
+  ...ADDED_KEYWORDS,
+] as readonly PatternKeyword[];
 
 export type ControlKeyword = (typeof CONTROL_KEYWORDS)[number];
 export type ActionKeyword = (typeof ACTION_KEYWORDS)[number];
-export type PatternKeyword = TextKeyword | NumberKeyword;
+export type AddedKeyword = (typeof ADDED_KEYWORDS)[number];
+export type PatternKeyword = TextKeyword | NumberKeyword | AddedKeyword;
 export type Keyword = ControlKeyword | ActionKeyword | PatternKeyword;
 
 /** A rule's keywords come first, so that RETRIES is taken for RETRY, not RETRYINT. */
@@ -29,6 +35,9 @@ export const nearestKeyword = (spelling: string, among = KEYWORDS): Keyword | un
 
 export const isControl = (keyword: Keyword): keyword is ControlKeyword =>
   (CONTROL_KEYWORDS as readonly Keyword[]).includes(keyword);
+
+export const isAdded = (keyword: Keyword): keyword is AddedKeyword =>
+  (ADDED_KEYWORDS as readonly Keyword[]).includes(keyword);
 
 export const isPattern = (keyword: Keyword): keyword is PatternKeyword =>
   (PATTERN_KEYWORDS as readonly Keyword[]).includes(keyword);

@@ -51,6 +51,17 @@ export interface Value {
 const OUTSIDE_QUOTES = new RegExp(`'[^'\\uFFFD]*'(?='|${VALUE_END})|${SUSPECT.source}`, 'gu');
 const FOREIGN_COMMENT = /^(?:#|\/\/|\/\*|;|REM\b)/i;
 
+const HEX_LITERAL = /^X'[^']*'$/i;
+const SPACED_BOUND = /^[^,()']*$/;
+
+/** Values that are one to the reader, though not to the lexer: `X'414D'` and `> 2 h`. */
+const SEVERAL_TOKENS: Partial<Record<Keyword, RegExp>> = {
+  MSGID: HEX_LITERAL,
+  CORRELID: HEX_LITERAL,
+  AGE: SPACED_BOUND,
+  SIZE: SPACED_BOUND,
+};
+
 const endOf = (token: IToken): number => token.startOffset + token.image.length;
 
 export function parseEntry(source: EntryText, findings: Findings): Entry {
@@ -152,13 +163,22 @@ function readClause(phrase: ClausePhrase, source: EntryText, findings: Findings)
   }
   const [from, to] = [first.startOffset, endOf(parts.at(-1) ?? first)];
   if (isSingle) return { ...clause, value: valueOf(first, source.span(from, to)) };
+  const written = source.text.slice(from, to);
+  if (clause.keyword && SEVERAL_TOKENS[clause.keyword]?.test(written)) {
+    return {
+      ...clause,
+      value: { text: fold(written), spelling: written, isQuoted: false, span: source.span(from, to) },
+    };
+  }
   findings.add(source.span(from, to), severalValuesFault(name, parts));
   return clause;
 }
 
+export const unquote = (quoted: string): string => quoted.slice(1, -1).replaceAll("''", "'");
+
 function valueOf({ image, tokenType }: IToken, span: Span): Value {
   const isQuoted = tokenType === Quoted;
-  const text = isQuoted ? unpad(image.slice(1, -1).replaceAll("''", "'")) : fold(image);
+  const text = isQuoted ? unpad(unquote(image)) : fold(image);
   return { text, spelling: image, isQuoted, span };
 }
 

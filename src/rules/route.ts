@@ -3,15 +3,17 @@ import type { Target } from '../message/names.js';
 import { Fields } from './fields.js';
 import type { PutAction, Rule, Table } from './table.js';
 
+export const endsSearch = ({ action }: Rule): boolean => action.kind === 'IGNORE' || action.kind === 'DISCARD';
+
 /** The rules that a message meets: those that match, up to the first IGNORE or DISCARD. None without an MQDLH. */
-export function route(table: Table, letter: Letter, nowMs: number): readonly Rule[] {
+export function route(table: Table, letter: Letter, nowMs: number, shared?: Fields): readonly Rule[] {
   if (!isDeadLetter(letter)) return [];
   const met: Rule[] = [];
-  const fields = new Fields(letter);
+  const fields = shared ?? new Fields(letter);
   for (const rule of table.shortlist?.(fields) ?? table.rules) {
     if (!rule.matches(letter, nowMs, fields)) continue;
     met.push(rule);
-    if (rule.action.kind === 'IGNORE' || rule.action.kind === 'DISCARD') break;
+    if (endsSearch(rule)) break;
   }
   return met;
 }

@@ -1,9 +1,16 @@
-import { type Fields, NUMBER_FIELDS, type NumberField, TEXT_FIELDS, type TextField } from './fields.js';
+import type { DeadLetter } from '../message/letter.js';
+import { type Fields, ID_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, type TextField } from './fields.js';
 import type { Pattern } from './pattern.js';
 
-/** Something that every message a rule matches must have: a number in a field, or a run of text somewhere in one. */
+type Exact = number | string;
+
+interface ExactField {
+  read(letter: DeadLetter): Exact;
+}
+
+/** Something that every message a rule matches must have: a number or id in a field, or a run of text in one. */
 type Clue =
-  | { readonly id: string; readonly field: NumberField; readonly value: number }
+  | { readonly id: string; readonly field: ExactField; readonly value: Exact }
   | { readonly id: string; readonly field: TextField; readonly run: string };
 
 /**
@@ -14,14 +21,14 @@ export function shortlistOf<R extends { readonly patterns: readonly Pattern[] }>
   rules: readonly R[],
 ): (fields: Fields) => readonly R[] {
   const always: number[] = [];
-  const numbers = new Map<NumberField, Map<number, number[]>>();
+  const exacts = new Map<ExactField, Map<Exact, number[]>>();
   const texts = new Map<TextField, RunFinder>();
   rarestClues(rules.map(({ patterns }) => patterns.flatMap(cluesOf))).forEach((clue, position) => {
     if (!clue) always.push(position);
     else if ('run' in clue) entryOf(texts, clue.field, () => new RunFinder()).add(clue.run, position);
     else
       entryOf(
-        entryOf(numbers, clue.field, () => new Map<number, number[]>()),
+        entryOf(exacts, clue.field, () => new Map<Exact, number[]>()),
         clue.value,
         () => [],
       ).push(position);
@@ -29,7 +36,7 @@ export function shortlistOf<R extends { readonly patterns: readonly Pattern[] }>
 
   return (fields) => {
     const found = new Set([always]);
-    for (const [field, byValue] of numbers) found.add(byValue.get(field.read(fields.letter)) ?? always);
+    for (const [field, byValue] of exacts) found.add(byValue.get(field.read(fields.letter)) ?? always);
     for (const [field, finder] of texts) for (const text of fields.texts(field)) finder.findIn(text, found);
     const positions: number[] = [];
     for (const list of found) for (const position of list) positions.push(position);
@@ -42,6 +49,11 @@ function cluesOf(pattern: Pattern): Clue[] {
   if (pattern.kind === 'number') {
     return [{ id: `${keyword} ${pattern.value}`, field: NUMBER_FIELDS[pattern.keyword], value: pattern.value }];
   }
+  if (pattern.kind === 'id') {
+    return [{ id: `${keyword} ${pattern.hex}`, field: ID_FIELDS[pattern.keyword], value: pattern.hex }];
+  }
+  // The shortlist must hold at any time, and before properties or the body have been read.
+  if (pattern.kind !== 'text') return [];
   // A blank in a pattern can match padding, which the field is read without.
   const runs = pattern.wildcard.split(/[*? ]/).filter(Boolean);
   runs.sort((a, b) => b.length - a.length);

@@ -11,7 +11,7 @@ export interface Table {
   readonly bytesNeeded?: BytesNeeded | undefined;
 }
 
-/** How many of a message's leading bytes some patterns must have, given those at hand. */
+/** How many of a message's leading bytes some patterns must have, given those at hand. Ask again once they are. */
 export type BytesNeeded = (letter: DeadLetter) => number;
 
 export interface Control {

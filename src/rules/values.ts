@@ -2,7 +2,7 @@ import { MAX_NAME_LENGTH, isObjectName } from '../message/names.js';
 import { SUSPECT, fold, suspectCharacter } from './characters.js';
 import { type Fault, brief } from './diagnostic.js';
 import { NUMBER_FIELDS, type NumberKeyword, TEXT_FIELDS, type TextKeyword } from './fields.js';
-import type { ActionKeyword, ControlKeyword, PatternKeyword } from './keywords.js';
+import type { ActionKeyword, ControlKeyword } from './keywords.js';
 import { parseNumber } from './numbers.js';
 import type { Pattern } from './pattern.js';
 import { didYouMeanText, nearest, oneOf } from './suggest.js';
@@ -31,9 +31,9 @@ const FORMAT_NAMES: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** Quotes and case make no difference to a number or a word of the language. */
-const wordOf = (text: string): string => fold(text.trim());
+export const wordOf = (text: string): string => fold(text.trim());
 
-function badValue(keyword: string, expected: string, text: string, mend?: string): { fault: Fault } {
+export function badValue(keyword: string, expected: string, text: string, mend?: string): { fault: Fault } {
   const message = `${keyword} takes ${expected}, not "${brief(text)}"${didYouMeanText(mend)}`;
   return { fault: { code: 'bad-value', message, mend } };
 }
@@ -100,10 +100,10 @@ export type Settings = {
   readonly [K in keyof typeof SETTINGS]?: (typeof SETTINGS)[K] extends Reader<infer T> ? T : never;
 };
 
-const isText = (keyword: PatternKeyword): keyword is TextKeyword => keyword in TEXT_FIELDS;
+const isText = (keyword: string): keyword is TextKeyword => keyword in TEXT_FIELDS;
 
 /** The value is undefined for a pattern that matches anything. */
-export function readPattern(text: string, keyword: PatternKeyword): Reading<Pattern | undefined> {
+export function readPattern(text: string, keyword: TextKeyword | NumberKeyword): Reading<Pattern | undefined> {
   return isText(keyword) ? readTextPattern(text, keyword) : readNumberPattern(wordOf(text), keyword);
 }
 

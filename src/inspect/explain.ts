@@ -1,0 +1,101 @@
+import { type DeadLetter, type Letter, isDeadLetter } from '../message/letter.js';
+import type { Target } from '../message/names.js';
+import type { CompiledRule, CompiledTable } from '../rules/compile.js';
+import { type Lack, extentOf } from '../rules/content.js';
+import { Fields, ID_FIELDS, NUMBER_FIELDS, TEXT_FIELDS } from '../rules/fields.js';
+import { type Pattern, isContent, testOf } from '../rules/pattern.js';
+import { bytesToRoute, endsSearch, route, targetOf } from '../rules/route.js';
+import type { Rule } from '../rules/table.js';
+import { type Fates, fatesOf } from './routes.js';
+
+/** How much of a body or a property an explanation keeps. */
+const EXCERPT_LENGTH = 40;
+
+/** What a message has where a pattern looks. An age is in milliseconds, and a size in bytes. */
+export type Found =
+  | { readonly amount: number }
+  | { readonly texts: readonly string[]; readonly isCut: boolean }
+  | Lack
+  | { readonly lack: 'no-time' | 'no-property' | 'null-property' };
+
+export type Verdict =
+  | { readonly kind: 'matches' | 'not-reached'; readonly rule: CompiledRule }
+  | { readonly kind: 'fails'; readonly rule: CompiledRule; readonly pattern: Pattern; readonly found: Found };
+
+export interface Explanation {
+  readonly hasHeader: boolean;
+  /** One for each rule, in order. None without a header. */
+  readonly verdicts: readonly Verdict[];
+  /** The first of these wins. */
+  readonly route: readonly Rule[];
+  /** With the message's own names for `&DESTQ` and the like. Undefined if a rule needs bytes that are not at hand. */
+  readonly fates: Fates | undefined;
+}
+
+/** What a table does with a message that has used no attempts, and why. */
+export function explain(table: CompiledTable, letter: Letter, nowMs: number, input: Target): Explanation {
+  if (!isDeadLetter(letter)) return { hasHeader: false, verdicts: [], route: [], fates: fatesOf([], input) };
+  const fields = new Fields(letter);
+  const met = route(table, letter, nowMs, fields);
+  const [matching, end] = [new Set(met), met.find(endsSearch)];
+  const verdicts = table.rules.map((rule): Verdict => {
+    if (matching.has(rule)) return { kind: 'matches', rule };
+    return end && rule.line > end.line ? { kind: 'not-reached', rule } : failureOf(rule, fields, nowMs);
+  });
+  const isAtHand = Math.min(letter.length, bytesToRoute(table, letter)) <= letter.data.length;
+  return {
+    hasHeader: true,
+    verdicts,
+    route: met,
+    fates: isAtHand ? fatesOf(addressed(met, letter), input) : undefined,
+  };
+}
+
+/** The rules with their targets filled in, but for those whose target is blank: such a put can only fail. */
+function addressed(rules: readonly Rule[], letter: DeadLetter): Rule[] {
+  return rules.flatMap((rule) => {
+    if (!('queue' in rule.action)) return [rule];
+    const target = targetOf(rule.action, letter);
+    return target.queue === '' ? [] : [{ ...rule, action: { ...rule.action, ...target } }];
+  });
+}
+
+/** The first pattern that fails, as written. Properties and the body come last, as they may not have been read. */
+function failureOf(rule: CompiledRule, fields: Fields, nowMs: number): Verdict {
+  const rank = (pattern: Pattern) => Number(isContent(pattern)) + Number(pattern.kind === 'body');
+  const pattern = rule.patterns.toSorted((a, b) => rank(a) - rank(b)).find((one) => !testOf(one)(fields, nowMs));
+  if (!pattern) throw new Error(`The rule at line ${rule.line} matches, but is not on the route`);
+  return { kind: 'fails', rule, pattern, found: foundBy(pattern, fields, nowMs) };
+}
+
+function foundBy(pattern: Pattern, fields: Fields, nowMs: number): Found {
+  const { letter } = fields;
+  switch (pattern.kind) {
+    case 'number':
+      return { amount: NUMBER_FIELDS[pattern.keyword].read(letter) };
+    case 'text':
+      return { texts: fields.texts(TEXT_FIELDS[pattern.keyword]), isCut: false };
+    case 'id':
+      return { texts: [ID_FIELDS[pattern.keyword].read(letter)], isCut: false };
+    case 'bound': {
+      const isAge = pattern.keyword === 'AGE';
+      const amount = isAge ? fields.ageMs(nowMs) : fields.size;
+      return amount === undefined ? { lack: isAge ? 'no-time' : 'not-at-hand' } : { amount };
+    }
+    case 'property': {
+      if (extentOf('property', letter, fields.layers) > letter.data.length) return { lack: 'not-at-hand' };
+      const values = fields.property(pattern.name);
+      return values?.length ? excerptOf(values) : { lack: values ? 'null-property' : 'no-property' };
+    }
+    case 'body':
+      return typeof fields.body === 'string' ? excerptOf([fields.body]) : fields.body;
+  }
+}
+
+/** The start of the first value. */
+function excerptOf([first = '', ...others]: readonly string[]): Found {
+  const excerpt = Array.from(first.slice(0, 2 * EXCERPT_LENGTH))
+    .slice(0, EXCERPT_LENGTH)
+    .join('');
+  return { texts: [excerpt], isCut: excerpt.length < first.length || others.length > 0 };
+}

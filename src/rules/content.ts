@@ -1,0 +1,43 @@
+import { charsetOf } from '../message/charset.js';
+import type { Layers, Letter } from '../message/letter.js';
+import { isWhole } from '../message/message.js';
+import { propertiesOf } from '../message/properties.js';
+
+/** Why a pattern has nothing to compare with. */
+export type Lack = { readonly lack: 'not-at-hand' } | { readonly lack: 'unknown-ccsid'; readonly ccsid: number };
+
+const NOT_AT_HAND: Lack = { lack: 'not-at-hand' };
+
+/** The MQ encoding that a UTF-16 byte order mark stands for. */
+const ENCODING_OF_MARK: Readonly<Record<string, number>> = { feff: 1, fffe: 2 };
+
+/** The body in the CCSID that the message declares for it, whatever its Format, without a byte order mark. */
+export function bodyTextOf(letter: Letter, layers: Layers): string | Lack {
+  if (layers.bytesNeeded > 0) return NOT_AT_HAND;
+  const { body, bodyOffset } = layers;
+  const mark = letter.data.toString('hex', bodyOffset, bodyOffset + 2);
+  const charset = charsetOf(body.ccsid, ENCODING_OF_MARK[mark] ?? body.encoding);
+  if (!charset) return { lack: 'unknown-ccsid', ccsid: body.ccsid };
+  if (!isWhole(letter)) return NOT_AT_HAND;
+  const text = charset.decode(letter.data, bodyOffset);
+  return text.startsWith('\uFEFF') ? text.slice(1) : text;
+}
+
+/** How many of a message's leading bytes hold its body, or its properties. It is final once the headers are read. */
+export function extentOf(part: 'body' | 'property', { length }: Letter, layers: Layers): number {
+  if (layers.bytesNeeded > 0) return layers.bytesNeeded;
+  if (part === 'body') return charsetOf(layers.body.ccsid) ? length : 0;
+  const last = layers.headers.findLast((header) => header.kind === 'MQRFH2');
+  return last ? last.offset + last.fields.length : 0;
+}
+
+/** The values of each property: a name can stand more than once. A null property has none. */
+export function propertyValuesOf(letter: Letter): ReadonlyMap<string, readonly string[]> {
+  const byName = new Map<string, string[]>();
+  for (const { name, value } of propertiesOf(letter).properties) {
+    const values = byName.get(name) ?? [];
+    if (value !== undefined) values.push(value);
+    byName.set(name, values);
+  }
+  return byName;
+}
