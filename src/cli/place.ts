@@ -1,3 +1,4 @@
+import type { Target } from '../message/names.js';
 import type { Connect, Connection } from '../mq/connection.js';
 import { MqError } from '../mq/errors.js';
 import { remedyFor } from '../report/remedies.js';
@@ -28,8 +29,11 @@ export type Visit = <T>(work: (place: Place) => Promise<T>) => Promise<T>;
 export interface PlaceOptions {
   readonly access: 'read' | 'write';
   readonly control?: Control | undefined;
-  /** False for a command that works on the whole queue manager. Its queue is then blank. */
-  readonly needsQueue?: false;
+  /**
+   * False for a command that works on the whole queue manager. Its queue is then blank. `if-any` for one that reports a
+   * missing queue itself: its queue is blank if none is named and no DEADQ is found, and it need not exist.
+   */
+  readonly needsQueue?: false | 'if-any';
 }
 
 interface Site {
@@ -49,8 +53,7 @@ export async function preparePlace(args: PlaceArguments, terminal: Terminal, opt
       connection = await connect().catch((error: unknown) => {
         throw withOrderHint(error, args);
       });
-      const queue = options.needsQueue === false ? '' : names.queue || (await deadLetterQueueOf(connection));
-      const queueManager = await nameOf(connection, names.queueManager, queue);
+      const { queueManager, queue } = await settleNames(connection, names, options);
       const sandbox = args.sandbox === undefined ? '' : `, in the sandbox ${args.sandbox}`;
       terminal.err.line(
         terminal.err.palette.dim(
@@ -95,6 +98,15 @@ async function prepareSite(args: PlaceArguments, terminal: Terminal, access: 're
       });
     return { connect, close: () => sandbox.close() };
   };
+}
+
+async function settleNames(connection: Connection, names: Target, { needsQueue }: PlaceOptions): Promise<Target> {
+  const orElse = (name: string) => (error: unknown) => {
+    if (needsQueue === 'if-any' && (error instanceof MqError || error instanceof CommandError)) return name;
+    throw error;
+  };
+  const queue = needsQueue === false ? '' : names.queue || (await deadLetterQueueOf(connection).catch(orElse('')));
+  return { queue, queueManager: await nameOf(connection, names.queueManager, queue).catch(orElse(names.queueManager)) };
 }
 
 /** The journal needs the queue manager's own name. One that may not be asked shows it when a queue is opened. */

@@ -1,0 +1,94 @@
+import { type DeadLetter, type Letter, isDeadLetter } from '../../message/letter.js';
+import { type Target, isObjectName } from '../../message/names.js';
+import { route, targetOf } from '../../rules/route.js';
+import type { PutAction, Rule } from '../../rules/table.js';
+import type { Subject } from './finding.js';
+
+/** Messages can name any number of queues and users, and each costs several calls to check. */
+export const MAX_FROM_MESSAGES = 200;
+
+/** An open that some rules of the table will make. */
+export interface Use {
+  /** Its queue manager is blank if that is the local one. */
+  readonly target: Target;
+  /** Under PUTAUT(CTX), a message's user. */
+  readonly asUser: string | undefined;
+  /** The table spells the queue's name. Otherwise a message supplied it. */
+  readonly isFixed: boolean;
+  readonly ruleLines: Set<number>;
+}
+
+export type Skip = 'remote' | 'temporary' | 'system' | 'invalid';
+
+export const isPut = (rule: Rule): rule is Rule & { readonly action: PutAction } => 'queue' in rule.action;
+export const isVariable = (name: string): boolean => name.startsWith('&');
+const isTemporary = (queue: string) => queue.startsWith('AMQ.');
+
+/** What the messages on the queue, and the table, give `doctor` to check. Its size does not grow with the depth. */
+export class Census {
+  messages = 0;
+  nonPersistent = 0;
+  /** Local queues, in the order first seen. */
+  readonly destinations = new Set<string>();
+  /** How many messages have a destination that is not worth checking. */
+  readonly skipped = new Map<Skip, number>();
+  readonly rulesMet = new Set<Rule>();
+  readonly overflowed = { destinations: false, uses: false };
+  readonly #uses = new Map<string, Use>();
+  #maxUses = Infinity;
+
+  constructor(private readonly subject: Subject) {
+    for (const { action, line } of subject.table?.rules.filter(isPut) ?? []) {
+      if (!isVariable(action.queue) && !isVariable(action.queueManager)) this.#use(action, undefined, true, line);
+    }
+    this.#maxUses = this.#uses.size + MAX_FROM_MESSAGES;
+  }
+
+  get uses(): Use[] {
+    return [...this.#uses.values()];
+  }
+
+  add(letter: Letter): void {
+    this.messages++;
+    if (!letter.md.isPersistent) this.nonPersistent++;
+    if (!isDeadLetter(letter)) return;
+    this.#addDestination({ queue: letter.header.destQ, queueManager: letter.header.destQMgr });
+    const { table, nowMs } = this.subject;
+    if (table) for (const rule of route(table, letter, nowMs)) this.#addRule(rule, letter);
+  }
+
+  #addDestination(destination: Target): void {
+    const skip = this.#skipOf(destination);
+    if (skip) this.skipped.set(skip, (this.skipped.get(skip) ?? 0) + 1);
+    else if (this.destinations.size < MAX_FROM_MESSAGES) this.destinations.add(destination.queue);
+    else if (!this.destinations.has(destination.queue)) this.overflowed.destinations = true;
+  }
+
+  #skipOf({ queue, queueManager }: Target): Skip | undefined {
+    if (!isObjectName(queue)) return 'invalid';
+    if (queueManager !== '' && queueManager !== this.subject.queueManager) return 'remote';
+    if (isTemporary(queue)) return 'temporary';
+    return queue.startsWith('SYSTEM.') ? 'system' : undefined;
+  }
+
+  #addRule(rule: Rule, letter: DeadLetter): void {
+    if (!isPut(rule)) return;
+    const { action, line } = rule;
+    const target = targetOf(action, letter);
+    const isFixed = !isVariable(action.queue);
+    if (!isObjectName(target.queue) || (!isFixed && isTemporary(target.queue))) return;
+    if (target.queueManager !== '' && !isObjectName(target.queueManager)) return;
+    this.rulesMet.add(rule);
+    const asUser = action.asSender ? letter.md.text('userIdentifier') : undefined;
+    this.#use(target, asUser, isFixed, line);
+  }
+
+  #use({ queue, queueManager: named }: Target, asUser: string | undefined, isFixed: boolean, line: number): void {
+    const queueManager = named === this.subject.queueManager ? '' : named;
+    const key = JSON.stringify([queue, queueManager, asUser, isFixed]);
+    const known = this.#uses.get(key);
+    if (known) known.ruleLines.add(line);
+    else if (this.#uses.size >= this.#maxUses) this.overflowed.uses = true;
+    else this.#uses.set(key, { target: { queue, queueManager }, asUser, isFixed, ruleLines: new Set([line]) });
+  }
+}

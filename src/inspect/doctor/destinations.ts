@@ -1,0 +1,103 @@
+import { MAX_NAME_LENGTH } from '../../message/names.js';
+import type { LocalQueueAttributes } from '../../mq/connection.js';
+import { type Census, MAX_FROM_MESSAGES, type Skip, isPut } from './census.js';
+import { type Finding, fault, figure, note, softened, sound, unchecked } from './finding.js';
+import { mqsc, quoted } from './mqsc.js';
+import { type LookUp, deadEnd, isDenied, lookUp, nameOf, putInhibits, unseen } from './probe.js';
+import { type Examination, missingPutAuthority, openAsMove } from './put-authority.js';
+
+const SUGGESTED_THRESHOLD = 'BOTHRESH(3)';
+const SUFFIX = '.BACKOUT';
+
+const SKIPPED: Readonly<Record<Skip, string>> = {
+  remote: 'another queue manager',
+  temporary: 'a temporary queue (AMQ.*)',
+  system: "one of MQ's own queues (SYSTEM.*)",
+  invalid: 'a name that MQ does not allow',
+};
+
+/** For each application queue that was named or seen: whether messages can go back to it, and where its poison goes. */
+export async function destinationFindings(examination: Examination, census: Census): Promise<Finding[]> {
+  const { connection, appQueues, origin, queue } = examination;
+  const named = new Set([...appQueues, ...(origin === undefined ? [] : [origin])]);
+  const findings: Finding[] = [];
+  const judged = new Set<string>();
+  for (const name of new Set([...named, ...census.destinations])) {
+    const found = await lookUp(connection, name);
+    if (!named.has(name) && (name === queue || found.queue === examination.input?.resolved.queue)) continue;
+    const missing = deadEnd(found, name);
+    if (missing) {
+      // A sender's wrong name is a reason for a dead letter, not a fault of this queue manager.
+      findings.push(named.has(name) ? missing : softened(missing));
+      continue;
+    }
+    findings.push(...(await returnAuthority(examination, census, name, named.has(name))));
+    if (!judged.has(found.queue)) findings.push(...(await backoutFindings(examination, found)));
+    judged.add(found.queue);
+  }
+  return [...findings, ...leftOut(census)];
+}
+
+async function returnAuthority(examination: Examination, { uses }: Census, queue: string, isNamed: boolean) {
+  if (uses.some(({ target }) => target.queue === queue && target.queueManager === '')) return [];
+  const target = { queue, queueManager: '' };
+  if (!isDenied(await openAsMove(examination, target))) return [];
+  const found = await missingPutAuthority(examination, target);
+  const { table } = examination;
+  const retries = table?.rules.some((rule) => isPut(rule) && rule.action.queue === '&DESTQ' && !rule.action.asSender);
+  // Where the table sends nothing, only a move by hand would need it.
+  return [!table || (isNamed && retries) ? found : softened(found)];
+}
+
+async function backoutFindings({ connection, user }: Examination, found: LookUp): Promise<Finding[]> {
+  if (found.kind !== 'local') {
+    const elsewhere = `${nameOf(found)} is on another queue manager. Check its backout queue there.`;
+    return [unseen(found, 'its backout queue', user) ?? unchecked('skipped', found.name, elsewhere)];
+  }
+  const { queue, attributes } = found;
+  const { backoutQueue, backoutThreshold, maxMessageLength } = attributes;
+  if (backoutQueue === '') {
+    const message = `${nameOf(found)} has no backout queue (BOQNAME) for poison messages.`;
+    return [fault('no-backout-queue', queue, message, ...newBackoutQueue(queue, attributes))];
+  }
+  const backout = await lookUp(connection, backoutQueue);
+  const called = `The backout queue of ${queue}, ${backoutQueue},`;
+  if (backout.queue === queue) {
+    const message = `${called} leads back to it, so a poison message never leaves.`;
+    return [fault('backout-loop', queue, message, ...newBackoutQueue(queue, attributes))];
+  }
+  const missing = deadEnd(backout, called, `MAXMSGL(${maxMessageLength})`);
+  if (missing) {
+    const mend = backout.kind === 'unknown' ? missing.mqsc : newBackoutQueue(queue, attributes);
+    return [fault('unknown-backout-queue', queue, missing.message, ...mend)];
+  }
+  const findings = putInhibits(backout, `so ${queue} cannot back out to it`);
+  const hidden = unseen(backout, `whether ${queue} can back out to it`, user);
+  if (hidden) findings.push(hidden);
+  if (backoutThreshold === 0) {
+    const message = `${queue} has BOTHRESH(0), so JMS programs never move a poison message to ${backoutQueue}.`;
+    findings.push(note('no-backout-threshold', queue, message, ...mqsc('ALTER QLOCAL', queue, SUGGESTED_THRESHOLD)));
+  }
+  if (findings.length > 0) return findings;
+  return [sound(queue, `${nameOf(found)} backs out to ${backoutQueue}, at BOTHRESH(${backoutThreshold}).`)];
+}
+
+function newBackoutQueue(queue: string, { backoutQueue, backoutThreshold, maxMessageLength }: LocalQueueAttributes) {
+  const withSuffix = (suffix: string) => queue.slice(0, MAX_NAME_LENGTH - suffix.length) + suffix;
+  const name = [queue, backoutQueue].includes(withSuffix(SUFFIX)) ? withSuffix(`${SUFFIX}.2`) : withSuffix(SUFFIX);
+  const threshold = backoutThreshold === 0 ? [SUGGESTED_THRESHOLD] : [];
+  return [
+    ...mqsc('DEFINE QLOCAL', name, `MAXMSGL(${maxMessageLength})`),
+    ...mqsc('ALTER QLOCAL', queue, `BOQNAME(${quoted(name)})`, ...threshold),
+  ];
+}
+
+function leftOut({ skipped, overflowed }: Census): Finding[] {
+  const findings = [...skipped].map(([skip, amount]) => {
+    const messages = amount === 1 ? '1 message is' : `${figure(amount)} messages are`;
+    return unchecked('skipped', '', `${messages} bound for ${SKIPPED[skip]}.`);
+  });
+  if (!overflowed.destinations) return findings;
+  const message = `Only the first ${MAX_FROM_MESSAGES} destinations were checked. Name others with --app-queue.`;
+  return [...findings, unchecked('too-many', '', message)];
+}

@@ -1,0 +1,86 @@
+import type { Table } from '../../rules/table.js';
+
+/** What `doctor` is asked to look at. */
+export interface Subject {
+  readonly queueManager: string;
+  /** Blank if none was named and no DEADQ was found. */
+  readonly queue: string;
+  readonly table?: Table | undefined;
+  readonly appQueues: readonly string[];
+  readonly origin?: string | undefined;
+  /** Whom to grant authority to, if that is known. */
+  readonly user?: string | undefined;
+  readonly nowMs: number;
+}
+
+/** Only a fault makes the answer no. `unchecked` says that a check could not be made. */
+export type Severity = 'fault' | 'note' | 'unchecked' | 'ok';
+
+/** Scripts match on these, so one never changes its meaning. */
+export type Code =
+  | 'sound'
+  | 'no-deadq'
+  | 'unknown-queue'
+  | 'broken-alias'
+  | 'model-queue'
+  | 'topic-alias'
+  | 'not-local'
+  | 'nearly-full'
+  | 'put-inhibited'
+  | 'get-inhibited'
+  | 'small-maxmsgl'
+  | 'non-persistent'
+  | 'in-use'
+  | 'no-inquire-authority'
+  | 'no-browse-authority'
+  | 'no-get-authority'
+  | 'no-put-authority'
+  | 'no-context-authority'
+  | 'no-alternate-user-authority'
+  | 'forward-loop'
+  | 'no-backout-queue'
+  | 'unknown-backout-queue'
+  | 'backout-loop'
+  | 'no-backout-threshold'
+  | 'call-failed'
+  | 'needs-message'
+  | 'skipped'
+  | 'too-many';
+
+export interface Finding {
+  readonly severity: Severity;
+  readonly code: Code;
+  /** The queue that it is about. Blank for the queue manager, or for several queues. */
+  readonly queue: string;
+  /** It can hold text from messages, unescaped. */
+  readonly message: string;
+  /** The commands that mend it, in order. Empty if the remedy is not an MQSC command. */
+  readonly mqsc: readonly string[];
+  readonly ruleLines?: readonly number[];
+}
+
+export interface Section {
+  readonly check: 'queue-manager' | 'queue' | 'authority' | 'targets' | 'destinations';
+  readonly findings: readonly Finding[];
+}
+
+const finding =
+  (severity: Severity) =>
+  (code: Code, queue: string, message: string, ...mqsc: readonly string[]): Finding => ({
+    severity,
+    code,
+    queue,
+    message,
+    mqsc,
+  });
+
+export const fault = finding('fault');
+export const note = finding('note');
+export const unchecked = finding('unchecked');
+export const sound = (queue: string, message: string): Finding => finding('ok')('sound', queue, message);
+
+/** For something that would be a fault on a queue that mattered more. */
+export const softened = (found: Finding): Finding =>
+  found.severity === 'fault' ? { ...found, severity: 'note' } : found;
+
+export const figure = (amount: number): string => amount.toLocaleString('en-US');

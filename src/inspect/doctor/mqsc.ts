@@ -1,0 +1,25 @@
+import { isObjectName } from '../../message/names.js';
+
+/** Stands for the group of dlqh's user, which MQ does not tell a program. */
+export const GROUP_PLACEHOLDER = 'YOUR_GROUP';
+
+/** MQSC folds a name to upper case unless it is quoted. */
+export const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+
+type Verb = 'DEFINE QLOCAL' | 'ALTER QLOCAL' | 'ALTER QALIAS' | 'DISPLAY QALIAS' | 'DISPLAY QSTATUS';
+
+/** The command, or none for a name that MQ would refuse. */
+export function mqsc(verb: Verb, queue: string, ...attributes: readonly string[]): string[] {
+  return isObjectName(queue) ? [[`${verb}(${quoted(queue)})`, ...attributes].join(' ')] : [];
+}
+
+/** Grants authorities on a queue, or on the queue manager if `queue` is blank. */
+export function grant(queue: string, user: string | undefined, authorities: string): string[] {
+  if (queue && !isObjectName(queue)) return [];
+  const object = queue ? `PROFILE(${quoted(queue)}) OBJTYPE(QUEUE)` : 'OBJTYPE(QMGR)';
+  const entity = user === undefined ? `GROUP(${quoted(GROUP_PLACEHOLDER)})` : `PRINCIPAL(${quoted(user)})`;
+  return [`SET AUTHREC ${object} ${entity} AUTHADD(${authorities})`];
+}
+
+/** Whether a UserIdentifier from a message is plain enough to stand in a command. */
+export const isPlainUser = (user: string): boolean => /^[\w.@#$-]{1,12}$/.test(user);

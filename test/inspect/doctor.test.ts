@@ -1,0 +1,228 @@
+import { examine } from '../../src/inspect/doctor/examine.js';
+import { MemoryQueueManager } from '../../src/mq/memory/queue-manager.js';
+import { compileTable } from '../../src/rules/compile.js';
+import { deadLetter, numbered, plainMessage } from '../kit/messages.js';
+
+const DLQ = 'MY.DLQ';
+let qm: MemoryQueueManager;
+
+beforeEach(() => {
+  qm = new MemoryQueueManager({ name: 'QMA', deadLetterQueue: DLQ, remoteQueueManagers: ['QMB'] });
+  qm.alter(DLQ, { keepsNonPersistent: true });
+  qm.define('PARKED');
+  qm.define('APP.IN', { backoutQueue: 'PARKED', backoutThreshold: 3 });
+  qm.add(DLQ, deadLetter());
+});
+
+/** Every finding but those that say all is well. Each run also proves that nothing was got, put or left open. */
+async function troubles({ rules = undefined, ...subject } = {}) {
+  const table = rules && compileTable(Buffer.from(rules)).table;
+  if (rules) expect(table).toBeDefined();
+  const connection = await qm.connect();
+  const sections = await examine(connection, {
+    ...{ queueManager: 'QMA', queue: DLQ, appQueues: [], nowMs: 0, user: 'dlqh', table },
+    ...subject,
+  });
+  expect(qm.calls).toMatchObject({ get: 0, put: 0, asyncPut: 0, commit: 0 });
+  expect(qm.openHandles).toBe(0);
+  return sections.flatMap(({ findings }) => findings).filter(({ severity }) => severity !== 'ok');
+}
+
+const codes = async (subject?) => (await troubles(subject)).map(({ severity, code }) => `${severity} ${code}`);
+const faults = async (subject?) => (await troubles(subject)).filter(({ severity }) => severity === 'fault');
+const grant = (queue, authorities, user = 'dlqh') =>
+  `SET AUTHREC PROFILE('${queue}') OBJTYPE(QUEUE) PRINCIPAL('${user}') AUTHADD(${authorities})`;
+
+test('finds nothing wrong with a sound set-up', async () => {
+  const rules = 'ACTION(RETRY) PUTAUT(CTX)\nACTION(FWD) FWDQ(THERE) FWDQM(QMB)\nACTION(FWD) FWDQ(PARKED)';
+  expect(await troubles({ rules, appQueues: ['APP.IN'] })).toEqual([]);
+});
+
+describe('the dead-letter queue', () => {
+  test.each([
+    [{ putInhibited: true }, 'put-inhibited', 'PUT(ENABLED)'],
+    [{ getInhibited: true }, 'get-inhibited', 'GET(ENABLED)'],
+    [{ maxDepth: 1 }, 'nearly-full', 'MAXDEPTH(5000)'],
+    [{ maxMessageLength: 4096 }, 'small-maxmsgl', 'MAXMSGL(104857600)'],
+  ])('with %j is faulty, also through an alias or when another queue is named', async (settings, code, mend) => {
+    qm.alter(DLQ, settings);
+    qm.define('ALIAS', { type: 'alias', baseQueue: DLQ });
+    for (const queue of [DLQ, 'ALIAS', 'PARKED']) {
+      expect(await faults({ queue })).toMatchObject([{ code, mqsc: [`ALTER QLOCAL('MY.DLQ') ${mend}`] }]);
+    }
+  });
+
+  test('is nearly full from 80%', async () => {
+    qm.alter(DLQ, { maxDepth: 5 });
+    qm.addAll(DLQ, [deadLetter(), deadLetter()]);
+    expect(await codes()).toEqual([]);
+    qm.add(DLQ, deadLetter());
+    expect(await codes()).toEqual(['fault nearly-full']);
+  });
+
+  test('has its inhibited alias mended as an alias', async () => {
+    qm.define('ALIAS', { type: 'alias', baseQueue: DLQ, putInhibited: true, getInhibited: true });
+    expect((await faults({ queue: 'ALIAS' })).flatMap(({ mqsc }) => mqsc)).toEqual([
+      "ALTER QALIAS('ALIAS') PUT(ENABLED)",
+      "ALTER QALIAS('ALIAS') GET(ENABLED)",
+    ]);
+  });
+
+  test('that forgets non-persistent messages is a fault only when it holds one', async () => {
+    qm.alter(DLQ, { keepsNonPersistent: false });
+    expect(await codes()).toEqual(['note non-persistent']);
+    qm.add(DLQ, plainMessage({ md: { persistence: 0 } }));
+    expect(await troubles()).toMatchObject([{ severity: 'fault', mqsc: ["ALTER QLOCAL('MY.DLQ') NPMCLASS(HIGH)"] }]);
+  });
+
+  test('may be unset, unknown or remote, and the table is still checked', async () => {
+    const rules = 'ACTION(FWD) FWDQ(GONE)';
+    qm.define('AWAY', { type: 'remote', remoteQueue: 'Q', remoteQueueManager: 'QMB' });
+    for (const [queue, code] of Object.entries({ '': 'no-deadq', LOST: 'unknown-queue', AWAY: 'not-local' })) {
+      qm.deadLetterQueue = queue;
+      expect(await faults({ queue, rules })).toMatchObject([{ code }, { queue: 'GONE' }]);
+    }
+  });
+});
+
+describe('authority', () => {
+  test.each([
+    [DLQ, 'browse', 'no-browse-authority', 'BROWSE,GET,INQ'],
+    [DLQ, 'get', 'no-get-authority', 'BROWSE,GET,INQ'],
+    [DLQ, 'inquire', 'no-inquire-authority', 'BROWSE,GET,INQ'],
+    ['APP.IN', 'put', 'no-put-authority', 'PUT,PASSALL'],
+    ['APP.IN', 'passContext', 'no-context-authority', 'PUT,PASSALL'],
+  ] as const)('on %s to %s is reported once, with or without a table', async (queue, denied, code, authorities) => {
+    qm.alter(queue, { deny: [denied] });
+    for (const rules of [undefined, 'ACTION(RETRY)']) {
+      expect(await faults({ rules })).toMatchObject([{ code, mqsc: [grant(queue, authorities)] }]);
+    }
+  });
+
+  test('on a destination that the table never puts to is only noted', async () => {
+    qm.alter('APP.IN', { deny: ['put'] });
+    expect(await codes({ rules: 'ACTION(FWD) FWDQ(PARKED)' })).toEqual(['note no-put-authority']);
+  });
+
+  test('to inquire on other objects leaves them unchecked, and the rest is checked', async () => {
+    qm.deny = ['inquire'];
+    qm.alter('APP.IN', { deny: ['inquire'] });
+    expect(await codes({ appQueues: ['APP.IN', 'PARKED'] })).toEqual([
+      'unchecked no-inquire-authority',
+      'unchecked no-inquire-authority',
+      'fault no-backout-queue',
+    ]);
+    expect(await codes({ queue: '' })).toEqual(['fault no-inquire-authority']);
+  });
+
+  test("under PUTAUT(CTX) is tried as each message's user", async () => {
+    const rules = 'ACTION(FWD) FWDQ(PARKED) PUTAUT(CTX)';
+    qm.deny = ['alternateUser'];
+    expect((await faults({ rules })).flatMap(({ mqsc }) => mqsc)).toEqual([
+      "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('dlqh') AUTHADD(ALTUSR)",
+      grant('PARKED', 'PUT,PASSALL', 'sender'),
+    ]);
+    qm.deny = [];
+    qm.alter('PARKED', { denyUsers: ['guest', "o') X('"] });
+    for (const userIdentifier of ['guest', "o') X('"]) qm.add(DLQ, deadLetter({ md: { userIdentifier } }));
+    expect(await faults({ rules })).toMatchObject([{ mqsc: [grant('PARKED', 'PUT,PASSALL', 'guest')] }, { mqsc: [] }]);
+  });
+
+  test('under PUTAUT(CTX) is unchecked when no message meets the rule', async () => {
+    qm.alter('PARKED', { deny: ['put'] });
+    expect(await codes({ rules: 'DESTQ(X) ACTION(FWD) FWDQ(PARKED) PUTAUT(CTX)' })).toEqual([
+      'unchecked needs-message',
+    ]);
+  });
+});
+
+describe('a FWDQ', () => {
+  const rules = "DESTQ(NONE) ACTION(IGNORE)\nDESTQ(A) ACTION(FWD) FWDQ('to')\nACTION(FWD) FWDQ('to') FWDQM(QMA)";
+
+  test.each([
+    [{ type: 'model' }, 'model-queue'],
+    [{ type: 'topic-alias' }, 'topic-alias'],
+    [{ type: 'alias', baseQueue: 'GONE' }, 'broken-alias'],
+    [{ type: 'alias', baseQueue: DLQ }, 'forward-loop'],
+    [{ type: 'alias', baseQueue: DLQ, deny: ['put'] }, 'forward-loop'],
+    [{ type: 'alias', baseQueue: DLQ, deny: ['inquire'] }, 'forward-loop'],
+    [{ deny: ['put'] }, 'no-put-authority'],
+  ] as const)('that is %j is one fault, with its lines', async (settings, code) => {
+    qm.define('to', settings);
+    expect(await troubles({ rules })).toMatchObject([{ severity: 'fault', code, ruleLines: [2, 3] }]);
+  });
+
+  test('that is unknown is defined in its own case', async () => {
+    expect(await troubles({ rules })).toMatchObject([{ code: 'unknown-queue', mqsc: ["DEFINE QLOCAL('to')"] }]);
+  });
+
+  test.each([
+    ['FWDQ(MY.DLQ)', ['fault forward-loop']],
+    ['FWDQ(MY.DLQ) FWDQM(QMB)', []],
+    ['FWDQ(PARKED) FWDQM(NOWHERE)', ['fault call-failed']],
+    ['FWDQ(GONE) FWDQM(&DESTQM)', ['fault unknown-queue']],
+    ['FWDQ(GONE) PUTAUT(CTX)', ['fault unknown-queue']],
+  ])('%s gives %j', async (keywords, expected) => {
+    expect(await codes({ rules: `ACTION(FWD) ${keywords}` })).toEqual(expected);
+  });
+});
+
+describe('a backout queue', () => {
+  test('that is unset is defined and named on the base queue, once', async () => {
+    qm.alter('APP.IN', { backoutQueue: '', backoutThreshold: 0, maxMessageLength: 4096 });
+    qm.define('ALIAS', { type: 'alias', baseQueue: 'APP.IN' });
+    expect((await troubles({ appQueues: ['ALIAS'] })).flatMap(({ mqsc }) => mqsc)).toEqual([
+      "DEFINE QLOCAL('APP.IN.BACKOUT') MAXMSGL(4096)",
+      "ALTER QLOCAL('APP.IN') BOQNAME('APP.IN.BACKOUT') BOTHRESH(3)",
+    ]);
+  });
+
+  test('gets a name that fits, for a queue with the longest', async () => {
+    qm.define('Q'.repeat(48));
+    const [{ mqsc }] = await troubles({ appQueues: ['Q'.repeat(48)] });
+    expect(mqsc[0]).toContain(`('${'Q'.repeat(40)}.BACKOUT')`);
+  });
+
+  test.each([
+    [{ backoutQueue: 'GONE' }, 'fault unknown-backout-queue'],
+    [{ backoutQueue: 'MODEL' }, 'fault unknown-backout-queue'],
+    [{ backoutQueue: 'APP.IN' }, 'fault backout-loop'],
+    [{ backoutThreshold: 0 }, 'note no-backout-threshold'],
+  ])('with %j gives %s', async (settings, expected) => {
+    qm.define('MODEL', { type: 'model' });
+    qm.alter('APP.IN', settings);
+    expect(await codes()).toEqual([expected]);
+  });
+
+  test('is checked for the origin', async () => {
+    qm.define('ORIGIN');
+    expect(await faults({ origin: 'ORIGIN' })).toMatchObject([{ code: 'no-backout-queue', queue: 'ORIGIN' }]);
+  });
+
+  test('is not sought for remote, temporary, system or impossible destinations', async () => {
+    const headers = [{ destQMgr: 'QMB' }, { destQ: 'AMQ.1' }, { destQ: 'SYSTEM.X' }, { destQ: "A') B('" }];
+    for (const header of headers) qm.add(DLQ, deadLetter(header));
+    expect(await troubles()).toMatchObject(headers.map(() => ({ code: 'skipped', mqsc: [] })));
+  });
+
+  test('of a queue that does not exist is a fault only if the queue was named', async () => {
+    qm.add(DLQ, deadLetter({ destQ: 'TYPO' }));
+    expect(await codes()).toEqual(['note unknown-queue']);
+    expect(await codes({ appQueues: ['TYPO'] })).toEqual(['fault unknown-queue']);
+  });
+
+  test('is sought for 200 destinations, and for every queue that is named', async () => {
+    for (const destQ of numbered(300, 'Q')) qm.add(DLQ, deadLetter({ destQ }));
+    const found = await troubles({ appQueues: ['Q299'], rules: 'ACTION(RETRY)' });
+    expect(found.filter(({ code }) => code === 'unknown-queue')).toHaveLength(200);
+    expect(found.filter(({ code }) => code === 'too-many')).toHaveLength(2);
+    expect(found.filter(({ severity }) => severity === 'fault')).toMatchObject([{ queue: 'Q299' }]);
+  });
+});
+
+test('a lost connection is an error, not a finding', async () => {
+  const connection = await qm.connect();
+  qm.breakConnections();
+  const subject = { queueManager: 'QMA', queue: DLQ, appQueues: [], nowMs: 0 };
+  await expect(examine(connection, subject)).rejects.toMatchObject({ reason: 2009 });
+});
