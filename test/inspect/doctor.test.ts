@@ -188,6 +188,7 @@ describe('a backout queue', () => {
     [{ backoutQueue: 'MODEL' }, 'fault unknown-backout-queue'],
     [{ backoutQueue: 'APP.IN' }, 'fault backout-loop'],
     [{ backoutThreshold: 0 }, 'note no-backout-threshold'],
+    [{ putInhibited: true }, 'note put-inhibited'],
   ])('with %j gives %s', async (settings, expected) => {
     qm.define('MODEL', { type: 'model' });
     qm.alter('APP.IN', settings);

@@ -31,6 +31,7 @@ export async function destinationFindings(examination: Examination, census: Cens
       findings.push(named.has(name) ? missing : softened(missing));
       continue;
     }
+    findings.push(...putInhibits(found, 'so its messages cannot go back yet').map(softened));
     findings.push(...(await returnAuthority(examination, census, name, named.has(name))));
     if (!judged.has(found.queue)) findings.push(...(await backoutFindings(examination, found)));
     judged.add(found.queue);

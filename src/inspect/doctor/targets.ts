@@ -55,8 +55,8 @@ async function nameFindings(examination: Examination, { target }: Use, answer: T
   const missing = deadEnd(found, called);
   if (missing) return [missing];
   if (isOwnQueue(examination, found, answer)) {
-    const what = name === examination.queue ? 'is' : 'leads back to';
-    const message = `${called} ${what} ${examination.queue} itself, so its messages would stay. Name another queue.`;
+    const what = name === examination.queue ? 'is the input queue' : `leads back to ${examination.queue}`;
+    const message = `${called} ${what} itself, so its messages would stay. Name another queue.`;
     return [fault('forward-loop', name, message)];
   }
   if (!isOpen(answer) && !isDenied(answer)) {
