@@ -13,3 +13,12 @@ export function suggest(...words: readonly string[]): string {
   const program = basename(script) === 'dlqh.js' && !fromHere.startsWith('..') ? ['node', fromHere] : byName;
   return printable([...program, ...words].map(process.platform === 'win32' ? quoteForWindows : quote).join(' '));
 }
+
+/**
+ * Whether text from a message stays mere text in a suggested command, in any shell of the platform. Inside double
+ * quotes cmd.exe expands % and !, and PowerShell $ and `. Inside single ones, fish lets a backslash escape a quote.
+ */
+export function isInert(text: string, platform = process.platform): boolean {
+  if (printable(text) !== text || /\\(['\\]|$)/.test(text)) return false;
+  return platform !== 'win32' || /^[\w .,:/\\'()*@#+=-]*$/.test(text);
+}

@@ -42,6 +42,7 @@ export async function run(args: { readonly dir?: string }, terminal: Terminal): 
 
   out.line(bold('\nTry next'));
   const steps = [
+    ['See what is left, and why', ['summary', '--sandbox', dir]],
     ['See the queues', ['sandbox', 'queue', dir]],
     ['See what the table would do with what is left', ['run', '-f', table, '--sandbox', dir, '--dry-run']],
     [`Let ${INHIBITED_QUEUE} take messages again`, ['sandbox', 'queue', dir, INHIBITED_QUEUE, '--put', 'enabled']],

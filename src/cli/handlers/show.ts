@@ -1,0 +1,144 @@
+import { adviceFor } from '../../inspect/advice.js';
+import { anatomyOf, bytesToShow } from '../../inspect/anatomy.js';
+import { explain } from '../../inspect/explain.js';
+import { type Letter, layersOf } from '../../message/letter.js';
+import { isWhole } from '../../message/message.js';
+import { anatomyLines, anatomyRecord, bodyLines } from '../../report/anatomy.js';
+import { explanationLines, explanationRecord } from '../../report/explain.js';
+import { type Step, stepLines } from '../../report/steps.js';
+import { count, jsonLine, printable } from '../../report/text.js';
+import type { CompiledTable } from '../../rules/compile.js';
+import { bytesToRoute } from '../../rules/route.js';
+import { Flow, emptyText, nothingMatches } from '../browsing.js';
+import type { ShowArguments } from '../commands/show.js';
+import { CommandError, Exit, type ExitStatus, UsageError } from '../exit.js';
+import { type Source, lookAt } from '../letters.js';
+import { commandFor, selectorOf, stepsFor } from '../next-steps.js';
+import { type Selection, readSelection } from '../selection.js';
+import { loadTable } from '../table-file.js';
+import type { Terminal } from '../terminal.js';
+
+export async function run(args: ShowArguments, terminal: Terminal): Promise<ExitStatus> {
+  const clash = args.body && (['json', 'hex', 'file'] as const).find((flag) => (args[flag] ?? false) !== false);
+  if (clash) throw new UsageError(`--body writes the raw body alone, so it does not go with --${clash}.`);
+  if (args.file === '-' && args.from === '-') throw new UsageError('The table and the dump cannot both be on stdin.');
+  const selection = await readSelection(args, terminal);
+  if (args.body) {
+    const appetite = ({ length }: Letter) => length;
+    return lookAt(args, terminal, { selection, appetite }, (source) => writeBody(source, selection, terminal));
+  }
+  const table = args.file === undefined ? undefined : (await loadTable(args.file, terminal)).table;
+  const appetite = (letter: Letter) => Math.max(bytesToShow(letter, args), table ? bytesToRoute(table, letter) : 0);
+  return lookAt(args, terminal, { selection, appetite, ...(table && { control: table.control }) }, (source) =>
+    showEach(source, { args, selection, table }, terminal),
+  );
+}
+
+interface Request {
+  readonly args: ShowArguments;
+  readonly selection: Selection;
+  readonly table: CompiledTable | undefined;
+}
+
+async function showEach(source: Source, request: Request, { out, err }: Terminal): Promise<ExitStatus> {
+  const { args, selection, table } = request;
+  // Ids need not be unique, and whoever asks by one should see that it has twins.
+  const limit = args.limit !== undefined || selection.isById || args.all ? selection.limit : 1;
+  const flow = new Flow(out);
+  let [shown, last] = [0, undefined as Letter | undefined];
+  for await (const letter of source.letters) {
+    if (shown === limit) {
+      err.line('More messages match. --limit N or --all shows more, and "list" gives their ids.');
+      return Exit.done;
+    }
+    if (shown++ > 0 && !args.json) out.line();
+    if (!(await flow.write(linesOf(letter, source, request, out)))) return Exit.done;
+    last = letter;
+    if (shown === selection.limit) return Exit.done;
+  }
+  if (!last && selection.isGiven) throw nothingMatches(source);
+  if (!last) err.line(emptyText(source));
+  else if (shown > 1 && selection.isById) err.line(`${count(shown)} messages have this id.`);
+  // A table can name the queue, which a command without it would not find.
+  else if (shown === 1 && source.connection && !table && !args.json) {
+    const steps = stepLines(nextSteps(last, source, args), out.palette);
+    await flow.write(steps.length > 0 ? ['', out.palette.bold('What you can do'), ...steps] : []);
+  }
+  return Exit.done;
+}
+
+function adviceOn({ header }: Letter, { queueManager }: Source) {
+  const isLocal = !header?.destQMgr || header.destQMgr === queueManager;
+  return adviceFor({ reason: header?.reason, destQ: header?.destQ, isLocal });
+}
+
+function* linesOf(letter: Letter, source: Source, { args, table }: Request, { palette }: Terminal['out']) {
+  const [nowMs, anatomy, { meaning }] = [Date.now(), anatomyOf(letter, args), adviceOn(letter, source)];
+  const shown = { letter, anatomy, meaning, localQueueManager: source.queueManager, nowMs };
+  const explanation = table && explain(table, letter, nowMs, source);
+  if (args.json) {
+    yield jsonLine({ ...anatomyRecord(shown), explanation: explanation ? explanationRecord(explanation) : null });
+    return;
+  }
+  yield* anatomyLines(shown, palette);
+  if (explanation) yield* ['', palette.bold('Rules'), ...explanationLines(explanation, palette)];
+}
+
+/** For a message that is the only one to match, so that its id and the same selection pick out no other. */
+function nextSteps(letter: Letter, source: Source, args: ShowArguments): Step[] {
+  const msgid = letter.md.hex('msgId');
+  if (!/[^0]/.test(msgid)) return [];
+  const selector = { ...selectorOf(args), msgid };
+  const { remedy } = adviceOn(letter, source);
+  const discard = commandFor('discard', selector, args);
+  const notes = ['Discard it. This asks first, and the journal keeps a copy.'];
+  if (discard === undefined) return [];
+  const sending = remedy.kind === 'retry' || remedy.kind === 'bypass-policy' ? stepsFor(remedy, selector, args) : [];
+  return [
+    ...(remedy.kind === 'retry' ? [{ notes: ['Send it to its destination. This acts at once.'] }] : []),
+    ...sending,
+    { notes, command: discard },
+    ...(sending.length > 0 ? [] : [{ notes: ['To keep it elsewhere, put "move --to QUEUE" in place of "discard".'] }]),
+  ];
+}
+
+async function writeBody(source: Source, selection: Selection, { out, err }: Terminal): Promise<ExitStatus> {
+  const letter = await onlyOne(source, selection);
+  if (!isWhole(letter)) {
+    throw new CommandError(
+      Exit.no,
+      `Only ${count(letter.data.length)} of its ${count(letter.length)} bytes can be read.`,
+      [
+        source.connection
+          ? "It is longer than the channel's MAXMSGL. Raise that at both ends."
+          : 'The dump cuts it short.',
+        'Nothing was written. Without --body, "show" gives what there is.',
+      ],
+    );
+  }
+  // A broken header is written as part of the body, which its reader needs to know.
+  const { body, problems } = anatomyOf(letter, { full: out.isTerminal });
+  for (const problem of problems.filter((one) => one.startsWith('the MQ'))) err.line(`Warning: ${printable(problem)}`);
+  if (out.isTerminal) {
+    err.line('This is a terminal, so the body is escaped. Redirect it for the raw bytes.');
+    await new Flow(out).write(bodyLines(body));
+  } else {
+    out.write(letter.data.subarray(layersOf(letter).bodyOffset));
+    await out.drained();
+  }
+  return Exit.done;
+}
+
+async function onlyOne(source: Source, selection: Selection): Promise<Letter> {
+  let found: Letter | undefined;
+  for await (const letter of source.letters) {
+    if (selection.limit === 1) return letter;
+    if (found) {
+      const advice = 'Narrow the selection ("list" gives the ids), or take the first with --limit 1.';
+      throw new UsageError('--body writes one body, and more than one message matches.', advice);
+    }
+    found = letter;
+  }
+  if (found) return found;
+  throw selection.isGiven ? nothingMatches(source) : new CommandError(Exit.no, emptyText(source));
+}

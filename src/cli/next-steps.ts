@@ -1,0 +1,92 @@
+import type { Remedy } from '../inspect/advice.js';
+import { TEMPORARY_QUEUES, type Traits } from '../inspect/facets.js';
+import type { Group } from '../inspect/summary.js';
+import { TEMPORARY_PREFIX } from '../message/reasons.js';
+import { RFH2_FORMAT } from '../message/rfh2.js';
+import type { Step } from '../report/steps.js';
+import { printable } from '../report/text.js';
+import { compilePatterns } from '../rules/compile.js';
+import { quote } from '../rules/pattern.js';
+import type { Values } from './command.js';
+import type { PlaceArguments } from './place.js';
+import { type fromFlag, placeFlags, type selectionFlags } from './shared-flags.js';
+import { isInert, suggest } from './suggest.js';
+
+export type LookArguments = PlaceArguments & Values<typeof selectionFlags> & Values<typeof fromFlag>;
+
+const SELECTING = ['msgid', 'correlid', 'reason', 'destq', 'where'] as const;
+
+/** The values of the flags that select messages. */
+export type Selector = Partial<Record<(typeof SELECTING)[number], string | undefined>>;
+
+export const selectorOf = (args: LookArguments): Selector =>
+  Object.fromEntries(SELECTING.map((flag) => [flag, args[flag]]));
+
+/** Wildcards cannot be escaped, so a value that has one cannot be asked for alone. */
+const isLiteral = (text: string) => !/[*?]/.test(text) && isInert(text);
+
+/** The flags that select this group of the messages that `given` selects, and no other. Undefined if none do. */
+export function narrow(given: Selector, { traits, withoutHeader }: Readonly<Group>): Selector | undefined {
+  // Only an id selects a message with no header. An age has changed by the time a command is typed.
+  if (withoutHeader > 0 || 'age' in traits) return undefined;
+  // FORMAT(MQHRF2) also matches the messages that are grouped by what follows their MQRFH2.
+  if (traits.format === RFH2_FORMAT) return undefined;
+  const { destination, application, user, format, reason } = traits;
+  const texts = [destination === TEMPORARY_QUEUES ? '' : destination, application, user, format];
+  if (!texts.every((text) => text === undefined || isLiteral(text))) return undefined;
+
+  const destq = destinationFlag(given.destq, traits);
+  const fields = { DESTQ: destq ? undefined : destination, APPLNAME: application, USERID: user, FORMAT: format };
+  const patterns = Object.entries(fields).flatMap(([name, text]) =>
+    text === undefined ? [] : `${name}(${quote(text)})`,
+  );
+  const where = patterns.length > 0 ? [given.where ?? [], patterns].flat().join(' ') : given.where;
+  // A keyword may stand only once, and the language refuses some characters.
+  if (where !== undefined && !compilePatterns(where).matches) return undefined;
+  return { ...given, reason: reason?.toString() ?? given.reason, destq: destq ?? given.destq, where };
+}
+
+/** A value for --destq that can stand in for the given one. Without it, the destination has to go in --where. */
+function destinationFlag(given: string | undefined, { destination }: Traits): string | undefined {
+  if (destination !== TEMPORARY_QUEUES) return destination?.trim() ? destination : undefined;
+  if (given === undefined) return TEMPORARY_QUEUES;
+  return given.startsWith(TEMPORARY_PREFIX) ? given : undefined;
+}
+
+/** The parser takes a word that starts with a dash for a flag. */
+function option(flag: string, value: string | undefined): string[] {
+  if (value === undefined) return [];
+  return value.startsWith('-') ? [`--${flag}=${value}`] : [`--${flag}`, value];
+}
+
+/** A command for these messages, at the place that `args` name. Undefined if it cannot be printed as it must be typed. */
+export function commandFor(verb: string, selector: Selector, args: LookArguments, ...more: string[]) {
+  if (args.from === '-') return undefined;
+  // A CCDT's URL can hold a password.
+  const place = { ...args, ccdt: args.ccdt?.replace(/^(\w+:\/\/[^/:]*:).*@/s, '$1PASSWORD@') };
+  const flags = ['origin', 'from', ...(Object.keys(placeFlags) as (keyof typeof placeFlags)[])] as const;
+  const words = [
+    verb,
+    ...[args.qmgr, args.queue].filter((operand) => operand !== undefined),
+    ...SELECTING.flatMap((flag) => option(flag, selector[flag])),
+    ...more,
+    ...flags.flatMap((flag) => option(flag, place[flag])),
+  ];
+  return words.every((word) => printable(word) === word) ? suggest(...words) : undefined;
+}
+
+/** How to carry a remedy out. No step has --yes, so one that changes several messages, or discards any, asks first. */
+export function stepsFor(remedy: Remedy, selector: Selector, args: LookArguments): Step[] {
+  const step = (notes: string[], verb: string, ...more: string[]) => {
+    const command = commandFor(verb, selector, args, ...more);
+    return command === undefined ? [] : [{ notes, command }];
+  };
+  if (remedy.kind === 'look' || args.from !== undefined) return step([], 'show');
+  if (remedy.kind !== 'bypass-policy') return step([], remedy.kind === 'retry' ? 'move' : 'discard');
+  if (!isInert(remedy.alias)) return step([], 'show');
+  const purpose = 'Mend the certificate or policy, then go through an alias with no policy:';
+  const send = (notes: string[]) => step(notes, 'move', '--to', remedy.alias, '--strip-header');
+  if (args.sandbox === undefined) return send([purpose, `DEFINE QALIAS('${remedy.alias}') TARGET('${remedy.queue}')`]);
+  const notes = [purpose, 'a sandbox has no aliases, so a local queue stands in for it.'];
+  return [{ notes, command: suggest('sandbox', 'queue', args.sandbox, remedy.alias) }, ...send([])];
+}

@@ -1,0 +1,45 @@
+import { type Letter, deadLetteredAt, isDeadLetter, layersOf } from '../message/letter.js';
+import { TEMPORARY_PREFIX } from '../message/reasons.js';
+import { TEXT_FIELDS } from '../rules/fields.js';
+
+/** What the messages of a group have in common. A facet is undefined if they lack it, or are not grouped by it. */
+export interface Traits {
+  readonly reason?: number | undefined;
+  readonly destination?: string | undefined;
+  readonly application?: string;
+  readonly user?: string;
+  readonly format?: string;
+  readonly age?: string | undefined;
+}
+
+export type Facet = keyof Traits;
+
+/** The destination of the group that temporary queues fold into. As a pattern it matches just those. */
+export const TEMPORARY_QUEUES = `${TEMPORARY_PREFIX}*`;
+
+const MINUTE_MS = 60_000;
+
+const AGES = [
+  [5 * MINUTE_MS, 'under 5m'],
+  [60 * MINUTE_MS, '5m to 1h'],
+  [24 * 60 * MINUTE_MS, '1h to 1d'],
+  [7 * 24 * 60 * MINUTE_MS, '1d to 7d'],
+  [Infinity, 'over 7d'],
+] as const;
+
+export const FACETS: { readonly [F in Facet]-?: (letter: Letter, nowMs: number) => Traits[F] } = {
+  reason: ({ header }) => header?.reason,
+  destination: ({ header }) => (header?.destQ.startsWith(TEMPORARY_PREFIX) ? TEMPORARY_QUEUES : header?.destQ),
+  application: ({ md }) => md.text('putApplName'),
+  user: ({ md }) => md.text('userIdentifier'),
+  // The format past any MQRFH2, because FORMAT(MQSTR) matches a JMS text message as well as a plain one.
+  format: (letter) =>
+    (isDeadLetter(letter) ? TEXT_FIELDS.FORMAT.read(letter).at(-1) : undefined) ?? layersOf(letter).body.format,
+  age(letter, nowMs) {
+    const at = deadLetteredAt(letter);
+    return at === undefined ? undefined : AGES.find(([limitMs]) => nowMs - at < limitMs)?.[1];
+  },
+};
+
+export const traitsOf = (letter: Letter, by: readonly Facet[], nowMs: number): Traits =>
+  Object.fromEntries(by.map((facet) => [facet, FACETS[facet](letter, nowMs)]));
