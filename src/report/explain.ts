@@ -2,7 +2,6 @@ import type { Explanation, Found, Verdict } from '../inspect/explain.js';
 import type { Fate } from '../inspect/routes.js';
 import { symbolName } from '../message/symbols.js';
 import { UNITS } from '../rules/bounds.js';
-import { brief } from '../rules/diagnostic.js';
 import { NUMBER_FIELDS, type NumberKeyword } from '../rules/fields.js';
 import { type Pattern, quote, spellValue } from '../rules/pattern.js';
 import type { Rule } from '../rules/table.js';
@@ -33,10 +32,20 @@ export function explanationLines(explanation: Explanation, palette: Palette): st
 }
 
 function failureLines(label: string, pattern: Pattern, found: Found): string[] {
-  const wanted = `${label}${printable(brief(patternText(pattern)))} fails:`;
-  const actual = printable(foundText(pattern, found));
+  const wanted = `${label}${shortened(patternText(pattern), WIDTH - label.length - ' fails:'.length, '...')} fails:`;
+  const indent = ' '.repeat(label.length + 2);
+  const actual = shortened(foundText(pattern, found), WIDTH - indent.length, "'...");
   if (wanted.length + actual.length < WIDTH) return [`${wanted} ${actual}`];
-  return [wanted, `${' '.repeat(label.length + 2)}${actual}`];
+  return [wanted, indent + actual];
+}
+
+/** Escaped, and cut between characters if it then needs more than `width`. */
+function shortened(text: string, width: number, ending: string): string {
+  const escaped = Array.from(text, printable);
+  let length = escaped.join('').length;
+  if (length <= width) return escaped.join('');
+  while (length + ending.length > width) length -= escaped.pop()?.length ?? length;
+  return escaped.join('') + ending;
 }
 
 function conclusionLines({ route: [winner], fates }: Explanation, palette: Palette): string[] {
@@ -51,8 +60,7 @@ function conclusionLines({ route: [winner], fates }: Explanation, palette: Palet
   const { ifPutsSucceed, ifPutsFail } = fates;
   if (ifPutsSucceed.kind === 'put') {
     const { action } = ifPutsSucceed;
-    const success =
-      action.kind === 'RETRY' ? `sent to ${targetText(action)}, header stripped` : fateText(ifPutsSucceed, palette);
+    const success = action.kind === 'RETRY' ? `sent to ${targetText(action)}` : fateText(ifPutsSucceed, palette);
     return [title, `  If puts succeed:  ${success}`, `  If all puts fail: ${fateText(ifPutsFail, palette)}`];
   }
   const why = 'queue' in winner.action ? ['  Its target is blank or is this same queue, so no put can succeed.'] : [];

@@ -1,0 +1,95 @@
+import { readFileSync } from 'node:fs';
+import { explain } from '../../src/inspect/explain.js';
+import { explanationLines, explanationRecord } from '../../src/report/explain.js';
+import { paletteFor } from '../../src/report/text.js';
+import { DLQ, Rig, tableOf } from '../kit/engine.js';
+import { LONG_AGO, deadLetter, plainMessage, rfh2 } from '../kit/messages.js';
+
+const explained = (rules, letter) =>
+  explain(tableOf(rules), letter, LONG_AGO + 7_205_000, { queue: DLQ, queueManager: 'QMA' });
+const linesOf = (rules, letter) => explanationLines(explained(rules, letter), paletteFor(false));
+const tagged = (folder) => ({ format: 'MQHRF2', body: rfh2([folder]) });
+
+const RULES = `REASON(2051) ACTION(RETRY)
+REASON(2053) DESTQ(APP.*) ACTION(RETRY)
+DESTQ(PAY.*) ACTION(RETRY) RETRY(5)
+ACTION(DISCARD)
+ACTION(IGNORE)`;
+
+test("gives the manual's example", () => {
+  const manual = readFileSync('docs/rules.md', 'utf8').replaceAll('\r', '');
+  const example = manual.split('## Why a message takes a rule')[1].split('```')[1];
+  expect(`\n${linesOf(RULES, deadLetter({ destQ: 'PAY.IN' })).join('\n')}\n`).toBe(example);
+});
+
+test('gives the same facts for JSON', () => {
+  expect(explanationRecord(explained(RULES, deadLetter({ destQ: 'PAY.IN' })))).toMatchObject({
+    rules: [
+      { line: 1, verdict: 'fails', pattern: 'REASON(MQRC_PUT_INHIBITED)', actual: 2053 },
+      { line: 2, verdict: 'fails', pattern: "DESTQ('APP.*')", actual: 'PAY.IN' },
+      { line: 3, verdict: 'matches', pattern: null },
+      { line: 4, verdict: 'matches' },
+      { line: 5, verdict: 'not-reached' },
+    ],
+    ruleLines: [3, 4],
+    ruleLine: 3,
+    ifPutsSucceed: 'moved',
+    ifPutsFail: 'discarded',
+    target: 'PAY.IN',
+  });
+});
+
+test.each([
+  ['PERSIST(0)', {}, 'PERSIST(MQPER_NOT_PERSISTENT) fails: it is MQPER_PERSISTENT (1)'],
+  ['REASON(70000)', { reason: 70001 }, 'REASON(70000) fails: it is 70001'],
+  ['REPLYQ(?*)', {}, 'it is blank'],
+  ['FORMAT(X)', tagged('<usr/>'), "it is 'MQHRF2', then 'MQSTR'"],
+  ['CORRELID(01)', {}, `it is ${'0'.repeat(48)}`],
+  ['AGE(<2h)', {}, 'it is 2h 5s old'],
+  ['AGE(>1s)', { at: LONG_AGO + 7_265_000 }, 'its time is 1m in the future'],
+  ['AGE(>1s)', { putDate: '', md: { putDate: '' } }, 'no readable time'],
+  ['SIZE(>4K)', { body: Buffer.alloc(4096) }, 'SIZE(>4K) fails: it is 4,096 bytes'],
+  ['BODY(A)', { body: 'x'.repeat(5000) }, `it is '${'x'.repeat(40)}'...`],
+  ['BODY(A)', { body: '\x1b[2J\nforged' }, "it is '\\x1B[2J\\x0Aforged'"],
+  ['BODY(A)', { body: Buffer.alloc(5000) }, "\\x00'..."],
+  [`BODY(${'A'.repeat(900)})`, {}, "AAA... fails: it is 'body'"],
+  ['BODY(A)', { ccsid: 61234 }, 'CCSID 61234'],
+  ['BODY(A) DESTQ(B)', {}, "DESTQ('B') fails"],
+  ["PROPERTY('a=1')", {}, 'no such property'],
+  ["PROPERTY('a=1')", tagged('<usr><a>2</a></usr>'), "PROPERTY('a=1') fails: it is '2'"],
+  ["PROPERTY('a=1')", tagged('<usr><a xsi:nil="true"/></usr>'), 'it is null'],
+])('says, within 80 columns, why a pattern fails (%#)', (patterns, fields, words) => {
+  const lines = linesOf(`${patterns} ACTION(RETRY)`, deadLetter(fields));
+  expect(lines.join(' ').replace(/ +/g, ' ')).toContain(words);
+  expect(lines.filter((line) => line.length > 80)).toEqual([]);
+  expect(lines).toContain('No rule matches.');
+});
+
+test('says so when there is no valid header', () => {
+  expect(linesOf('ACTION(DISCARD)', plainMessage())).toEqual([
+    expect.stringContaining('no valid dead-letter header'),
+    '  It is left on the queue.',
+  ]);
+});
+
+test('names no winner when a rule asks about bytes that are missing', () => {
+  const letter = deadLetter({ body: 'keep' });
+  const cut = { ...letter, data: letter.data.subarray(0, 172) };
+  const rules = "BODY('keep') ACTION(IGNORE)\nACTION(DISCARD)";
+  expect(explanationRecord(explained(rules, cut))).toMatchObject({ ruleLine: null, ifPutsSucceed: null });
+  expect(linesOf(rules, cut).join('\n')).toMatch(/could not be read[^]*No rule can be said to win/);
+});
+
+test.each([
+  ['ACTION(RETRY)', {}],
+  ['ACTION(RETRY)', { destQ: DLQ }],
+  ['ACTION(FWD) FWDQ(&REPLYQ)', {}],
+  ['ACTION(FWD) FWDQ(&REPLYQ)', { md: { replyToQ: 'PARKED' } }],
+  ['ACTION(IGNORE)', {}],
+])('foretells what a run does under %s, above a DISCARD, to %j', async (rule, fields) => {
+  const rules = `RETRYINT(1) WAIT(NO)\n${rule}\nACTION(DISCARD)`;
+  const rig = new Rig();
+  const [letter] = rig.add(deadLetter(fields));
+  const totals = await rig.run(rules);
+  expect(totals[explanationRecord(explained(rules, letter)).ifPutsSucceed as string]).toBe(1);
+});
