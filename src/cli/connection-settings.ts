@@ -23,7 +23,7 @@ type Given = Partial<Record<Flag, Setting>>;
 const FLAGS = Object.keys(connectionFlags) as Flag[];
 const DEFAULT_CIPHER = 'ANY_TLS12_OR_HIGHER';
 
-const variableFor = (flag: Flag): string => `DLQH_${flag.toUpperCase().replaceAll('-', '_')}`;
+export const variableFor = (flag: Flag): string => `DLQH_${flag.toUpperCase().replaceAll('-', '_')}`;
 
 /** Whether any connection flag is given, on the command line or in the environment. */
 export const asksForConnection = (args: Arguments, env: NodeJS.ProcessEnv): boolean =>

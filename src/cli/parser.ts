@@ -13,7 +13,9 @@ export interface Program {
   readonly columns: number;
 }
 
-export async function parseCommandLine(words: readonly string[], program: Program): Promise<Request> {
+export async function parseCommandLine(typed: readonly string[], program: Program): Promise<Request> {
+  const named = program.commands.find(({ usage }) => usage.split(' ')[0] === typed[0]);
+  const words = named && 'respell' in named && named.respell ? typed.flatMap(named.respell) : typed;
   let request: Request | undefined;
   const choose = (command: Command, args: Record<string, unknown>) => {
     refuseRepeats(command, args);
@@ -43,10 +45,8 @@ export async function parseCommandLine(words: readonly string[], program: Progra
     .wrap(program.columns)
     .fail((message: string | null, error: Error | undefined) => {
       if (error instanceof UsageError) throw error;
-      const [first = ''] = words;
-      const known = program.commands.some(({ usage }) => usage.split(' ')[0] === first);
       const problem = (message ?? error?.message ?? '').replace(/\s*\n\s*/g, ' ').replaceAll(SHIELD, '');
-      throw new UsageError(problem, `See "dlqh ${known ? `${first} ` : ''}--help".`);
+      throw new UsageError(problem, `See "dlqh ${named ? `${typed[0] ?? ''} ` : ''}--help".`);
     });
   register(parser, program.commands, choose);
   await parser.parseAsync(shield(words), {}, (_error, _args, text) => void (request ??= { kind: 'text', text }));

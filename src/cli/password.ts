@@ -10,8 +10,8 @@ const MAX_FILE_BYTES = 4096;
 /** A user's password: from the file if one is named, else from DLQH_PASSWORD, else from a prompt. */
 export async function passwordFor(user: string, file: string | undefined, terminal: Terminal): Promise<string> {
   if (file !== undefined) return readPasswordFile(file);
-  if (terminal.env.DLQH_PASSWORD) return checked('DLQH_PASSWORD', terminal.env.DLQH_PASSWORD);
-  if (terminal.canAsk) return checked('The answer', await ask(user, terminal));
+  if (terminal.env.DLQH_PASSWORD) return checkedPassword('DLQH_PASSWORD', terminal.env.DLQH_PASSWORD);
+  if (terminal.canAsk) return askPassword(user, terminal);
   throw new UsageError(
     `User ${user} needs a password, and there is no terminal to ask on.`,
     'Name a file that holds it with --password-file, or set DLQH_PASSWORD.',
@@ -31,11 +31,11 @@ export async function readPasswordFile(file: string): Promise<string> {
   if (bytes.length > MAX_FILE_BYTES) throw new UsageError(`${source} is too long to hold just a password.`);
   const text = legacyHookDecode(bytes);
   if (/[\0\uFFFD]/.test(text)) throw new UsageError(`${source} is not UTF-8 text.`, 'Save it as UTF-8.');
-  return checked(source, text);
+  return checkedPassword(source, text);
 }
 
 /** The one line that is not blank. Spaces within it and around it count. */
-function checked(source: string, text: string): string {
+export function checkedPassword(source: string, text: string): string {
   const [password, ...others] = text.split(/[\r\n]/).filter((line) => line.trim() !== '');
   if (password === undefined) throw new UsageError(`${source} holds no password.`);
   if (others.length > 0) throw new UsageError(`${source} has more than one line.`, 'It must hold the password alone.');
@@ -45,10 +45,11 @@ function checked(source: string, text: string): string {
   return password;
 }
 
-async function ask(user: string, terminal: Terminal): Promise<string> {
+export async function askPassword(user: string, terminal: Terminal): Promise<string> {
   const { default: prompt } = await import('@inquirer/password');
   const streams = { input: terminal.input, output: terminal.err.stream };
-  return prompt({ message: `Password for ${user}:` }, streams).catch(() => {
+  const answer = await prompt({ message: `Password for ${user}:` }, streams).catch(() => {
     throw new UsageError('No password was given.');
   });
+  return checkedPassword('The answer', answer);
 }

@@ -34,6 +34,8 @@ export interface PlaceOptions {
    * missing queue itself: its queue is blank if none is named and no DEADQ is found, and it need not exist.
    */
   readonly needsQueue?: false | 'if-any';
+  /** In place of what the connection flags would make. */
+  readonly connect?: Site['connect'] | undefined;
 }
 
 interface Site {
@@ -44,7 +46,7 @@ interface Site {
 /** Settles all that can be settled without the queue manager: the names, the flags and the password. */
 export async function preparePlace(args: PlaceArguments, terminal: Terminal, options: PlaceOptions): Promise<Visit> {
   const names = namesOf(args, terminal.env, options.control);
-  const openSite = await prepareSite(args, terminal, options.access);
+  const openSite = await prepareSite(args, terminal, options);
   return async (work) => {
     const site = openSite();
     const connect = () => site.connect(names.queueManager);
@@ -77,10 +79,10 @@ function namesOf(args: PlaceArguments, env: NodeJS.ProcessEnv, control: Control 
   return { queueManager, queue: queue === undefined ? '' : objectName('The queue', queue) };
 }
 
-async function prepareSite(args: PlaceArguments, terminal: Terminal, access: 'read' | 'write'): Promise<() => Site> {
+async function prepareSite(args: PlaceArguments, terminal: Terminal, options: PlaceOptions): Promise<() => Site> {
   const folder = args.sandbox;
   if (folder === undefined) {
-    const connect = await prepareConnection(args, terminal);
+    const connect = options.connect ?? (await prepareConnection(args, terminal));
     return () => ({ connect, close: () => undefined });
   }
   if (folder.trim() === '') throw new UsageError('--sandbox is empty.');
@@ -88,7 +90,7 @@ async function prepareSite(args: PlaceArguments, terminal: Terminal, access: 're
   if (clash) throw new UsageError(`--sandbox connects to nothing, so it does not go with --${clash}.`);
   const { openSandbox } = await import('../sandbox/sandbox.js');
   return () => {
-    const sandbox = openSandbox(folder, access);
+    const sandbox = openSandbox(folder, options.access);
     const connect = (name: string) =>
       sandbox.connect(name).catch((error: unknown) => {
         if (!(error instanceof MqError)) throw error;

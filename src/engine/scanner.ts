@@ -1,6 +1,6 @@
 import { type Letter, isDeadLetter } from '../message/letter.js';
 import type { BrowsedLetter } from '../mq/cursor.js';
-import { bytesToRoute, route } from '../rules/route.js';
+import { canRoute, route } from '../rules/route.js';
 import type { Table } from '../rules/table.js';
 import { type Tally, afterFailure, decide, isDue } from './attempts.js';
 import { countFrom, inquireFill } from './depth.js';
@@ -181,10 +181,7 @@ export class Scanner {
     if (!isDeadLetter(letter)) return this.#stays(member, sighting, member.tally, 'no-header');
 
     const { tally } = member;
-    // A pattern that cannot see what it asks about would not match, and the next rule might be a DISCARD.
-    if (Math.min(letter.length, bytesToRoute(table, letter)) > letter.data.length) {
-      return this.#stays(member, sighting, tally, 'too-long');
-    }
+    if (!canRoute(table, letter)) return this.#stays(member, sighting, tally, 'too-long');
     const rules = route(table, letter, now);
     const decision = decide(rules, tally);
     if (decision.kind === 'rest') return this.#stays(member, sighting, tally, decision.cause);

@@ -4,7 +4,7 @@ import type { CompiledRule, CompiledTable } from '../rules/compile.js';
 import { type Lack, extentOf } from '../rules/content.js';
 import { Fields, ID_FIELDS, NUMBER_FIELDS, TEXT_FIELDS } from '../rules/fields.js';
 import { type Pattern, isContent, testOf } from '../rules/pattern.js';
-import { bytesToRoute, endsSearch, route, targetOf } from '../rules/route.js';
+import { canRoute, endsSearch, route, targetOf } from '../rules/route.js';
 import type { Rule } from '../rules/table.js';
 import { type Fates, fatesOf } from './routes.js';
 
@@ -42,7 +42,7 @@ export function explain(table: CompiledTable, letter: Letter, nowMs: number, inp
     if (matching.has(rule)) return { kind: 'matches', rule };
     return end && rule.line > end.line ? { kind: 'not-reached', rule } : failureOf(rule, fields, nowMs);
   });
-  const isAtHand = Math.min(letter.length, bytesToRoute(table, letter)) <= letter.data.length;
+  const isAtHand = canRoute(table, letter);
   return {
     hasHeader: true,
     verdicts,

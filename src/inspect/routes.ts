@@ -1,6 +1,6 @@
 import { type Letter, isDeadLetter } from '../message/letter.js';
 import { type Target, namesLocalQueue } from '../message/names.js';
-import { route, targetOf } from '../rules/route.js';
+import { canRoute, route, targetOf } from '../rules/route.js';
 import type { PutAction, Rule, Table } from '../rules/table.js';
 
 /** Where a message ends up. */
@@ -19,6 +19,8 @@ export interface RouteCount extends Fates {
   headerless: number;
   /** Of `count`, those that stay where the others are put, because their own target is the input queue. */
   homebound: number;
+  /** Of `count`, those of which a rule needs more than could be read. A run leaves such a message where it is. */
+  undecided: number;
 }
 
 export function fatesOf(rules: readonly Rule[], input: Target): Fates {
@@ -40,11 +42,17 @@ export async function countRoutes(
   const routes = new Map<string, RouteCount>();
   let removed = 0;
   for await (const letter of letters) {
-    const rules = route(table, letter, now);
+    const isUndecided = !canRoute(table, letter);
+    const rules = isUndecided ? [] : route(table, letter, now);
     const key = rules.map(({ line }) => line).join();
     let entry = routes.get(key);
-    if (!entry) routes.set(key, (entry = { rules, ...fatesOf(rules, input), count: 0, headerless: 0, homebound: 0 }));
+    if (!entry)
+      routes.set(
+        key,
+        (entry = { rules, ...fatesOf(rules, input), count: 0, headerless: 0, homebound: 0, undecided: 0 }),
+      );
     entry.count++;
+    if (isUndecided) entry.undecided++;
     if (!letter.header) entry.headerless++;
     const fate = entry.ifPutsSucceed;
     if (fate.kind === 'put' && isDeadLetter(letter) && namesLocalQueue(targetOf(fate.action, letter), input))

@@ -1,12 +1,11 @@
 import type { Explanation, Found, Verdict } from '../inspect/explain.js';
-import type { Fate } from '../inspect/routes.js';
 import { symbolName } from '../message/symbols.js';
 import { UNITS } from '../rules/bounds.js';
 import { NUMBER_FIELDS, type NumberKeyword } from '../rules/fields.js';
 import { type Pattern, quote, spellValue } from '../rules/pattern.js';
 import type { Rule } from '../rules/table.js';
 import { targetText } from './names.js';
-import { fateText } from './routes.js';
+import { fateName, fateText } from './routes.js';
 import { type Palette, plural, printable } from './text.js';
 
 const WIDTH = 80;
@@ -125,8 +124,8 @@ export function explanationRecord({ hasHeader, verdicts, route, fates }: Explana
     rules: verdicts.map(verdictRecord),
     ruleLines: route.map(({ line }) => line),
     ruleLine: (fates && route[0]?.line) ?? null,
-    ifPutsSucceed: fateName(fates?.ifPutsSucceed),
-    ifPutsFail: fateName(fates?.ifPutsFail),
+    ifPutsSucceed: fates ? fateName(fates.ifPutsSucceed) : null,
+    ifPutsFail: fates ? fateName(fates.ifPutsFail) : null,
     target: target?.queue ?? null,
     targetQMgr: target?.queueManager ?? null,
   };
@@ -140,7 +139,3 @@ function verdictRecord(verdict: Verdict): Record<string, unknown> {
   const actual = 'lack' in found ? null : 'amount' in found ? found.amount : found.texts[0];
   return { ...record, pattern: patternText(pattern), actual, why: foundText(pattern, found) };
 }
-
-const FATE_NAMES = { put: 'moved', discarded: 'discarded', rests: 'left' };
-
-const fateName = (fate: Fate | undefined) => (fate ? FATE_NAMES[fate.kind] : null);

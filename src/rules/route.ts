@@ -22,6 +22,10 @@ export function route(table: Table, letter: Letter, nowMs: number, shared?: Fiel
 export const bytesToRoute = ({ bytesNeeded }: Pick<Table, 'bytesNeeded'>, letter: Letter): number =>
   bytesNeeded && isDeadLetter(letter) ? bytesNeeded(letter) : 0;
 
+/** Whether all that is at hand. A pattern that cannot see what it asks about does not match, which could be fatal. */
+export const canRoute = (table: Table, letter: Letter): boolean =>
+  Math.min(letter.length, bytesToRoute(table, letter)) <= letter.data.length;
+
 /** Where an action puts this message. The queue is blank if the message lacks the field that the action names. */
 export function targetOf(action: PutAction, letter: DeadLetter): Target {
   return { queue: substitute(action.queue, letter), queueManager: substitute(action.queueManager, letter) };

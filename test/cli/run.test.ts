@@ -149,6 +149,29 @@ describe('dlqh run --dry-run', () => {
     expect(box().bodies('MY.DLQ')).toEqual(['a', 'b']);
   });
 
+  it('compares two tables, and exits 1 if a message can newly be discarded', async () => {
+    box().add(deadLetter());
+    const compare = [...RUN, '--dry-run', '--compare', box().file('old.rul', 'ACTION(RETRY)')];
+    table('ACTION(FWD) FWDQ(PARKED)');
+    expect((await box().dlqh([...compare, '--json'])).json('change')).toMatchObject([
+      { count: 1, newlyDiscards: false },
+    ]);
+    table('ACTION(RETRY)\nACTION(DISCARD)');
+    expect((await box().dlqh(compare, { status: 1 })).stdout.split('\n')).toEqual([
+      '1 message, MQRC_Q_FULL for APP.IN: can newly be discarded',
+      '  before, line 1:',
+      '    sent to the original destination',
+      '    failing that, left on the queue',
+      '  after, lines 1, 2:',
+      '    sent to the original destination',
+      '    failing that, discarded',
+      '1 message: 1 with another fate, 1 that can newly be discarded',
+      '',
+    ]);
+    await box().dlqh(['run', '-f', 'table.rul', '--dry-run', '--compare', 'old.rul'], { status: 2 });
+    await box().dlqh([...RUN, '--compare', 'old.rul'], { status: 2 });
+  });
+
   it('only checks the table when no queue manager is named', async () => {
     const words = ['run', '--dry-run', '-f', table('INPUTQM(QMA)\nACTION(RETRY)')];
     expect((await box().dlqh(words)).stderr).toMatch(/connects to nothing/);

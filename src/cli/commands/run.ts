@@ -1,6 +1,7 @@
 import { type Command, type Flags, type Values, jsonFlag } from '../command.js';
 import { journalFlags } from '../journal-flags.js';
 import { changeFlags, fromFlag, paceFlags, placeFlags, selectionFlags } from '../shared-flags.js';
+import { triggerAsFlag, triggerFlag } from '../trigger-argument.js';
 
 const operands = {
   qmgr: {
@@ -23,7 +24,9 @@ const flags = {
   'reset-counts': { type: 'boolean', describe: "Forget this queue's attempts and deliveries, and start afresh" },
   ...changeFlags,
   from: { ...fromFlag.from, describe: 'With --dry-run: read a dump instead of a queue; - is stdin' },
+  compare: { type: 'string', describe: 'With --dry-run: list what would change from this older table' },
   ...paceFlags,
+  ...triggerFlag,
   ...jsonFlag,
   ...selectionFlags,
   ...journalFlags,
@@ -37,9 +40,11 @@ export const run: Command = {
   summary: 'Apply a rules table to a dead-letter queue',
   operands,
   flags,
+  respell: (word) => [triggerAsFlag(word)],
   examples: [
     ['dlqh run -f rules.rul QMA MY.DLQ', 'Handle MY.DLQ until Ctrl-C'],
     ['dlqh run -f rules.rul QMA --dry-run', "Count the DEADQ's messages by fate"],
+    ['dlqh run -f new.rul --dry-run --compare old.rul --from dlq.dump', 'Review a change on real traffic'],
     ["dlqh run -f rules.rul --once --destq 'PAY.*'", 'One pass, over payments alone'],
   ],
   load: () => import('../handlers/run.js'),

@@ -1,0 +1,56 @@
+import { compareTables } from '../inspect/compare.js';
+import { countRoutes } from '../inspect/routes.js';
+import type { Letter } from '../message/letter.js';
+import { comparisonJson, comparisonLines } from '../report/compare.js';
+import { routeJson, routeLines } from '../report/routes.js';
+import { plural } from '../report/text.js';
+import { bytesToRoute } from '../rules/route.js';
+import type { RunArguments } from './commands/run.js';
+import { asksForConnection } from './connection-settings.js';
+import { Exit, type ExitStatus, UsageError } from './exit.js';
+import { checkFiles } from './handlers/check.js';
+import { lookAt } from './letters.js';
+import type { Selection } from './selection.js';
+import { STDIN, loadTable } from './table-file.js';
+import type { Terminal } from './terminal.js';
+
+/** `run --dry-run`: what a table would do, or what it would do differently from another. */
+export async function rehearse(args: RunArguments, selection: Selection, terminal: Terminal): Promise<ExitStatus> {
+  if ([args.file, args.compare, args.from].filter((file) => file === STDIN).length > 1) {
+    throw new UsageError('Only one file can come from stdin.');
+  }
+  if (!namesAPlace(args, terminal)) return validateOnly(args, terminal);
+  const { table } = await loadTable(args.file, terminal);
+  const old = args.compare === undefined ? undefined : (await loadTable(args.compare, terminal)).table;
+  const appetite = (letter: Letter) => Math.max(bytesToRoute(table, letter), old ? bytesToRoute(old, letter) : 0);
+  const { out, err } = terminal;
+
+  return lookAt(args, terminal, { selection, control: table.control, appetite }, async (input) => {
+    const options = { input, now: Date.now(), limit: selection.limit };
+    if (old) {
+      const comparison = await compareTables(input.letters, { before: old, after: table }, options);
+      for (const line of args.json ? comparisonJson(comparison) : comparisonLines(comparison, out.palette))
+        out.line(line);
+      return comparison.isUnsafe ? Exit.no : Exit.done;
+    }
+    const routes = await countRoutes(input.letters, table, options);
+    for (const line of args.json ? routes.map(routeJson) : routeLines(routes, out.palette)) out.line(line);
+    const total = routes.reduce((sum, { count }) => sum + count, 0);
+    err.line(`Dry run over ${plural(total, 'message')}: nothing was changed.`);
+    return Exit.done;
+  });
+}
+
+function namesAPlace(args: RunArguments, { env }: Terminal): boolean {
+  return (
+    (args.qmgr ?? args.sandbox ?? args.from) !== undefined || Boolean(env['DLQH_QMGR']) || asksForConnection(args, env)
+  );
+}
+
+async function validateOnly(args: RunArguments, terminal: Terminal): Promise<ExitStatus> {
+  // A comparison of no messages would always pass.
+  if (args.compare !== undefined)
+    throw new UsageError('--compare needs messages.', 'Name a queue manager, or give --from DUMP.');
+  terminal.err.line('No queue manager is named, so this dry run connects to nothing and only checks the table.');
+  return (await checkFiles([args.file], { json: args.json }, terminal)) === Exit.done ? Exit.done : Exit.usage;
+}

@@ -1,0 +1,58 @@
+import { compareTables } from '../../src/inspect/compare.js';
+import { tableOf } from '../kit/engine.js';
+import { deadLetter, numbered, plainMessage } from '../kit/messages.js';
+
+const OPTIONS = { input: { queueManager: 'QMA', queue: 'MY.DLQ' }, now: 0, limit: Infinity };
+const compare = (before, after, letters = [deadLetter(), plainMessage()]) =>
+  compareTables(letters, { before: tableOf(before), after: tableOf(after) }, OPTIONS);
+
+const [RETRY, PARK, DISCARD] = ['ACTION(RETRY)\n', 'ACTION(FWD) FWDQ(PARKED)\n', 'ACTION(DISCARD)\n'];
+
+describe('a change of table', () => {
+  it.each([
+    ['comments and RETRY counts', RETRY + PARK, `* new\nACTION(RETRY) RETRY(9)\n${PARK}`],
+    ['another spelling of the same put', RETRY, 'ACTION(FWD) FWDQ(&DESTQ) FWDQM(QMA) HEADER(NO)'],
+    ['an IGNORE for no rule', 'REASON(1) ACTION(RETRY)', 'ACTION(IGNORE)'],
+    ['a DISCARD behind a forward to the queue itself', 'ACTION(IGNORE)', `ACTION(FWD) FWDQ(MY.DLQ)\n${DISCARD}`],
+  ])('changes no fate by %s', async (_, before, after) => {
+    expect(await compare(before, after)).toEqual({ changes: [], seen: 2, undecided: 0, isUnsafe: false });
+  });
+
+  it.each([
+    ['moves the fallback', RETRY + PARK, `${RETRY}ACTION(FWD) FWDQ(OTHER)`, false],
+    ['strips the header', PARK, 'ACTION(FWD) FWDQ(PARKED) HEADER(NO)', false],
+    ['tries more before it discards', RETRY + DISCARD, RETRY + PARK + DISCARD, false],
+    ['discards once retries fail', RETRY + PARK, RETRY + DISCARD, true],
+    ['discards without the try', RETRY + DISCARD, DISCARD, true],
+    ['drops a fallback before the discard', RETRY + PARK + DISCARD, RETRY + DISCARD, true],
+  ])('that %s', async (_, before, after, isUnsafe) => {
+    expect(await compare(before, after)).toMatchObject({ changes: [{ count: 1, newlyDiscards: isUnsafe }], isUnsafe });
+  });
+
+  it('lists what can newly be discarded before larger groups', async () => {
+    const letters = [deadLetter(), deadLetter(), deadLetter({ reason: 2035 })];
+    const { changes } = await compare(RETRY, `REASON(2035) ${DISCARD}${PARK}`, letters);
+    expect(changes.map(({ cause, count }) => [cause.reason, count])).toEqual([
+      [2035, 1],
+      [2053, 2],
+    ]);
+  });
+
+  it('keeps a bounded number of groups', async () => {
+    const { changes } = await compare(
+      RETRY,
+      PARK,
+      numbered(1500, 'Q').map((destQ) => deadLetter({ destQ })),
+    );
+    expect([changes.length, changes[0].cause, changes[0].count]).toEqual([1001, undefined, 500]);
+  });
+
+  it('is not passed as safe on messages that lack the bytes to judge it by', async () => {
+    const letter = deadLetter({ body: 'test' });
+    const cut = { ...letter, data: letter.data.subarray(0, 172) };
+    expect(await compare(RETRY, `BODY('test') ${DISCARD}${RETRY}`, [cut])).toMatchObject({
+      undecided: 1,
+      isUnsafe: true,
+    });
+  });
+});
