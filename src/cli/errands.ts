@@ -1,7 +1,9 @@
 import { systemClock } from '../engine/clock.js';
 import type { WorkOptions } from '../engine/dispatcher.js';
 import { Errand, type Plan } from '../engine/errand.js';
-import { type BrowsedLetter, browseAll } from '../mq/cursor.js';
+import type { Totals } from '../engine/events.js';
+import { Senders } from '../engine/senders.js';
+import { type Appetite, type BrowsedLetter, browseAll } from '../mq/cursor.js';
 import { planLines, plannedJson } from '../report/plan.js';
 import { Reporter } from '../report/reporter.js';
 import { count, plural } from '../report/text.js';
@@ -22,7 +24,13 @@ export interface Undertaking {
   readonly verbose: boolean | undefined;
   /** What to say if nothing was found. */
   readonly nothing: string;
+  /** What else to know before agreeing, ready to print. */
+  readonly details?: readonly string[];
+  /** What to say after the totals, however it ended. */
+  readonly afterwards?: (totals: Totals) => readonly string[];
 }
+
+export const DRY_RUN = 'Dry run: nothing was changed.';
 
 export const foundBy = ({ steps, staying }: Plan): number => steps.length + staying.length;
 
@@ -32,45 +40,68 @@ export function search(
   selection: Selection,
   terminal: Terminal,
   planFor: (letters: AsyncIterable<BrowsedLetter>) => Promise<Plan>,
+  appetite?: Appetite,
 ): Promise<Plan> {
   return stoppable(terminal, async (stop) => {
-    const plan = await planFor(
-      selected(browseAll(place.connection, place.queue, readingFor(selection)), selection, stop),
-    );
+    const senders = selection.origin === undefined ? undefined : new Senders();
+    const reading = readingFor(selection, appetite ?? senders?.appetite);
+    const letters = selected(browseAll(place.connection, place.queue, reading), selection, stop);
+    const plan = await planFor(senders?.counting(letters) ?? letters);
     if (stop.aborted) throw new CommandError(Exit.no, 'Stopped. Nothing was changed.');
-    return plan;
+    return senders ? { ...plan, senders: senders.all } : plan;
   });
 }
 
-export function rehearse({ plan, limit, json, nothing }: Undertaking, { out, err }: Terminal): ExitStatus {
+export function rehearse(
+  { plan, limit, json, nothing, details = [] }: Undertaking,
+  { out, err }: Terminal,
+): ExitStatus {
   if (foundBy(plan) === 0) throw new CommandError(Exit.no, nothing);
   const steps = plan.steps.slice(0, limit);
   for (const line of json ? steps.map(plannedJson) : planLines({ ...plan, steps }, out.palette)) out.line(line);
-  err.line('Dry run: nothing was changed.');
+  for (const line of details) (json ? err : out).line(line);
+  err.line(DRY_RUN);
   return plan.staying.length === 0 ? Exit.done : Exit.no;
 }
 
 /** Returns if it may go ahead. */
 export async function seekConsent(
-  { verb, plan, limit }: Undertaking,
+  { verb, plan, limit, details = [] }: Undertaking,
   isGiven: boolean | undefined,
   terminal: Terminal,
 ): Promise<void> {
   const { length } = plan.steps;
   if (length === 0) return;
-  for (const line of planLines(plan, terminal.err.palette)) terminal.err.line(line);
-  if (!isGiven)
-    await confirm(
-      `${verb} ${limit < length ? `the first ${count(limit)} of ` : ''}${plural(length, 'message')}?`,
-      terminal,
-    );
+  for (const line of [...planLines(plan, terminal.err.palette), ...details]) terminal.err.line(line);
+  if (!isGiven) await confirm(question(verb, length, limit), terminal);
 }
 
-export function carryOut(
-  { plan, limit, json, verbose, nothing }: Undertaking,
+export const question = (verb: string, found: number, limit: number): string =>
+  `${verb} ${limit < found ? `the first ${count(limit)} of ` : ''}${plural(found, 'message')}?`;
+
+export async function carryOut(
+  undertaking: Undertaking,
   place: Place,
   options: Omit<WorkOptions, 'limit' | 'clock' | 'observer' | 'stop'>,
   terminal: Terminal,
+): Promise<ExitStatus> {
+  const { plan, limit, nothing } = undertaking;
+  const status = await perform(
+    undertaking,
+    place,
+    terminal,
+    (rest) => new Errand(plan, { ...options, ...rest, limit }),
+  );
+  if (foundBy(plan) === 0) throw new CommandError(Exit.no, nothing);
+  return status;
+}
+
+/** Runs work that changes a queue until it ends or is stopped, and reports its attempts and its totals. */
+export function perform(
+  { json, verbose, afterwards }: Pick<Undertaking, 'json' | 'verbose' | 'afterwards'>,
+  place: Place,
+  terminal: Terminal,
+  begin: (options: Pick<WorkOptions, 'clock' | 'observer' | 'stop'>) => Pick<Errand, 'run' | 'totals' | 'isComplete'>,
 ): Promise<ExitStatus> {
   return stoppable(terminal, async (stop) => {
     const observer = new Reporter(terminal, {
@@ -80,13 +111,13 @@ export function carryOut(
       stop,
       now: Date.now,
     });
-    const errand = new Errand(plan, { ...options, limit, clock: systemClock, observer, stop });
+    const work = begin({ clock: systemClock, observer, stop });
     try {
-      await errand.run(place.connection, place.queue);
+      await work.run(place.connection, place.queue);
     } finally {
-      observer.close(errand.totals());
+      observer.close(work.totals());
+      for (const line of afterwards?.(work.totals()) ?? []) terminal.err.line(line);
     }
-    if (foundBy(plan) === 0) throw new CommandError(Exit.no, nothing);
-    return errand.isComplete ? Exit.done : Exit.no;
+    return work.isComplete ? Exit.done : Exit.no;
   });
 }

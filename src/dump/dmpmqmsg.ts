@@ -1,6 +1,6 @@
 import { BYTE_FIELDS, Descriptor, type DescriptorFields, TEXT_FIELDS } from '../message/descriptor.js';
 import { ATTRIBUTES, lineSafe } from './attributes.js';
-import { DumpError, type DumpedMessage, type FormatReader, type Origin, excerpt } from './dump.js';
+import { DumpError, type DumpedMessage, type FormatReader, MARKS, type Origin, excerpt } from './dump.js';
 import { DataBuffer, bytesOf, checkMessageLength, integerOf, textOf, withoutTrailingBlanks } from './values.js';
 
 const SPANS = { ...TEXT_FIELDS, ...BYTE_FIELDS };
@@ -11,6 +11,7 @@ interface Draft {
   readonly origin: Origin;
   readonly fields: DescriptorFields;
   readonly codes: Set<string>;
+  readonly marks: { lacksProperties?: true; isHeadersOnly?: true };
   hasData: boolean;
   cutFrom: number | undefined;
 }
@@ -28,6 +29,9 @@ export const startsMessage = (text: string): boolean => isAttributeLine(text) ||
 export class DmpmqmsgReader implements FormatReader {
   #origin: Origin = { queueManager: undefined, queue: undefined };
   #draft: Draft | undefined;
+  #isHeadersOnly = false;
+  /** The line that promised an end which has not come yet. */
+  #openedAt: number | undefined;
   readonly #data = new DataBuffer();
 
   read(indented: string, line: number): DumpedMessage | undefined {
@@ -51,26 +55,44 @@ export class DmpmqmsgReader implements FormatReader {
         `a line of a dmpmqmsg file starts with A, N, X, S, T or *, and this is ${excerpt(text)}`,
       );
     }
-    const ended = kind === 'N' || this.#draft?.hasData ? this.end() : undefined;
+    const ended = kind === 'N' || this.#draft?.hasData ? this.#endMessage() : undefined;
     const draft = this.#draftAt(line);
     if (kind === 'A') readAttribute(draft, text, line);
     return ended;
   }
 
   end(): DumpedMessage | undefined {
+    this.#checkEnded();
+    return this.#endMessage();
+  }
+
+  #checkEnded(): void {
+    if (this.#openedAt === undefined) return;
+    throw new DumpError(this.#openedAt, `this dump has no "${MARKS.end}" line, so part of it is missing`);
+  }
+
+  #endMessage(): DumpedMessage | undefined {
     if (!this.#draft) return undefined;
-    const { line, origin, fields, hasData, cutFrom } = this.#draft;
+    const { line, origin, fields, hasData, cutFrom, marks } = this.#draft;
     this.#draft = undefined;
     if (!hasData) throw noData(line);
     const data = this.#data.take();
     if (cutFrom !== undefined && cutFrom < data.length) {
       throw new DumpError(line, `this message has ${data.length} bytes, but is marked as cut from ${cutFrom}`);
     }
-    return { md: Descriptor.of(fields), data, length: cutFrom ?? data.length, line, origin };
+    return { md: Descriptor.of(fields), data, length: cutFrom ?? data.length, line, origin, ...marks };
   }
 
   #draftAt(line: number): Draft {
-    this.#draft ??= { line, origin: this.#origin, fields: {}, codes: new Set(), hasData: false, cutFrom: undefined };
+    this.#draft ??= {
+      line,
+      origin: this.#origin,
+      fields: {},
+      codes: new Set(),
+      marks: this.#isHeadersOnly ? { isHeadersOnly: true } : {},
+      hasData: false,
+      cutFrom: undefined,
+    };
     return this.#draft;
   }
 
@@ -80,7 +102,14 @@ export class DmpmqmsgReader implements FormatReader {
       const key = label.toLowerCase() === 'qmgr' ? 'queueManager' : 'queue';
       this.#origin = { ...this.#origin, [key]: name?.trim() || undefined };
     }
-    if (this.#draft) readAnnotation(this.#draft, withoutTrailingBlanks(text), line);
+    const comment = withoutTrailingBlanks(text);
+    if (comment === MARKS.promisesEnd) {
+      this.#checkEnded();
+      this.#openedAt = line;
+    }
+    if (comment === MARKS.end) [this.#openedAt, this.#isHeadersOnly] = [undefined, false];
+    if (comment === MARKS.headersOnly) this.#isHeadersOnly = true;
+    if (this.#draft) readAnnotation(this.#draft, comment, line);
   }
 }
 
@@ -103,6 +132,7 @@ function readAttribute({ fields, codes, line: start }: Draft, text: string, line
 
 /** The comments in which dlqh's own dumps say what the format cannot. */
 function readAnnotation(draft: Draft, text: string, line: number): void {
+  if (text === MARKS.lacksProperties) draft.marks.lacksProperties = true;
   const [, cutFrom] = /^\* Cut from (\d+) bytes$/.exec(text) ?? [];
   if (cutFrom) {
     draft.cutFrom = Number(cutFrom);

@@ -12,7 +12,18 @@ export type DumpedMessage = Message & {
   readonly origin: Origin;
   /** The listing showed message properties apart from the data, so this copy is without them. */
   readonly lacksProperties?: true;
+  /** The dump was made without bodies, so it may be without properties too. */
+  readonly isHeadersOnly?: true;
 };
+
+/** Comments that dlqh writes and reads. Each is a whole line. */
+export const MARKS = {
+  /** The format has no ending of its own, so a file that was cut off would otherwise look whole. */
+  promisesEnd: '* This dump is whole only if it has its "End of dump" line',
+  end: '* End of dump',
+  headersOnly: '* Headers only: these messages have no bodies, and must not be put on a queue',
+  lacksProperties: '* Without its properties',
+} as const;
 
 /** A fault in a dump, and the line that shows it. */
 export class DumpError extends Error {

@@ -1,25 +1,27 @@
 import type { Descriptor } from '../message/descriptor.js';
 import { type Message, isWhole } from '../message/message.js';
 import { WRITTEN_ATTRIBUTES, lineSafe } from './attributes.js';
-import type { Origin } from './dump.js';
+import { MARKS, type Origin } from './dump.js';
 
 const BYTES_PER_LINE = 25;
 const BYTES_PER_PIECE = 2048 * BYTES_PER_LINE;
 
 /** The opening of a file. dmpmqmsg loads only one that starts with its own name. */
-export function dumpHeader({ queueManager, queue }: Origin, createdMs: number): Buffer {
+export function dumpHeader({ queueManager, queue }: Origin, createdMs: number, marks: readonly string[] = []): Buffer {
   const name = (text = '') => lineSafe(Buffer.from(text));
   const banner = `* DMPMQMSG Version:8.0 Created:${new Date(createdMs).toISOString()} by dlqh`;
-  return Buffer.from(`${banner}\n* Qmgr  = ${name(queueManager)}\n* Queue = ${name(queue)}\n\n`, 'latin1');
+  const lines = [banner, `* Qmgr  = ${name(queueManager)}`, `* Queue = ${name(queue)}`, ...marks];
+  return Buffer.from(`${lines.join('\n')}\n\n`, 'latin1');
 }
 
 /**
  * A message's lines, in pieces of about 100 KB at most. What the format cannot say goes into comments, which
  * dmpmqmsg skips and dlqh reads: `* Exact` for a text field's bytes, and `* Cut` for a message that is not whole.
  */
-export function* dumpMessage(message: Message): Iterable<Buffer> {
+export function* dumpMessage(message: Message & { readonly lacksProperties?: true }): Iterable<Buffer> {
   const { md, data, length } = message;
   let text = attributeLines(md) + (isWhole(message) ? '' : `* Cut from ${length} bytes\n`);
+  if (message.lacksProperties) text += `${MARKS.lacksProperties}\n`;
   let start = 0;
   for (; start + BYTES_PER_PIECE < data.length; start += BYTES_PER_PIECE) {
     yield Buffer.from(text + dataLines(data.subarray(start, start + BYTES_PER_PIECE)), 'latin1');

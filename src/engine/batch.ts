@@ -159,14 +159,15 @@ async function makeStep(step: Step, session: Session, puts: AsyncPuts): Promise<
   if (message === 'gone' || 'trouble' in message) return message;
   if (!delivery || !output) return { step, isRemote: false, copy: message, store: undefined };
 
-  const isRemote = !step.source && output.resolved.queueManager !== session.resolved.queueManager;
+  const isRemote = step.action !== 'RESTORE' && output.resolved.queueManager !== session.resolved.queueManager;
   const store = isRemote ? { ...output.resolved, queue: '' } : output.resolved;
+  const outgoing = step.replace?.(message) ?? message;
   try {
-    await puts.put(step, output, delivery.keepHeader ? message : stripDeadLetterHeader(message));
+    await puts.put(step, output, delivery.keepHeader ? outgoing : stripDeadLetterHeader(outgoing));
   } catch (error) {
     return { trouble: { ...failureOf(error, delivery), store }, spoilsBatch: true };
   }
-  return { step, isRemote, copy: undefined, store };
+  return { step, isRemote, copy: step.replace && message, store };
 }
 
 async function openTarget({ source }: Step, delivery: Delivery, session: Session): Promise<OutputQueue | Trouble> {

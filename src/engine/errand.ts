@@ -3,6 +3,7 @@ import { Dispatcher, type Outcome, type WorkOptions } from './dispatcher.js';
 import type { RestCause, Totals } from './events.js';
 import type { Sighting } from './identity.js';
 import type { Note } from './ledger.js';
+import type { Sender } from './senders.js';
 import { openSession } from './session.js';
 import type { Step } from './step.js';
 
@@ -10,6 +11,8 @@ import type { Step } from './step.js';
 export interface Plan {
   readonly steps: readonly Step[];
   readonly staying: readonly { readonly sighting: Sighting; readonly cause: RestCause }[];
+  /** On a backout queue: who put the selected messages whose header is only assumed. */
+  readonly senders?: readonly Sender[];
 }
 
 /** Carries out a plan: one try for each message, at once, and none behind a target that has refused. */

@@ -30,3 +30,12 @@ export async function planMove(
   }
   return { steps, staying };
 }
+
+export async function planDiscard(letters: AsyncIterable<BrowsedLetter>): Promise<Plan> {
+  const steps: Step[] = [];
+  for await (const letter of letters) {
+    const sighting = sightingOf(letter, identify(letter, letter.token));
+    steps.push({ sighting, action: 'DISCARD', delivery: undefined, ruling: undefined });
+  }
+  return { steps, staying: [] };
+}

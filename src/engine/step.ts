@@ -33,7 +33,7 @@ export interface Ruling {
   readonly tally: Tally;
 }
 
-export type StepAction = 'RETRY' | 'FWD' | 'DISCARD' | 'RESTORE';
+export type StepAction = 'RETRY' | 'FWD' | 'DISCARD' | 'RESTORE' | 'REPAIR' | 'LOAD';
 
 /** One thing to do to one message. */
 export interface Step {
@@ -41,6 +41,8 @@ export interface Step {
   readonly action: StepAction;
   /** Gives the message, if it does not come from the input queue. Undefined from it means that it has gone. */
   readonly source?: () => Message | undefined;
+  /** Makes the message that is put in place of the one got, which then ceases to exist. */
+  readonly replace?: (original: Message) => Message;
   /** Undefined for a discard. */
   readonly delivery: Delivery | undefined;
   /** Undefined when a command asks for the step, and no rule. */

@@ -28,10 +28,11 @@ const STAMP_RESOLUTION_MS = 10;
 const placeOf = ({ queueManager, queue }: Pick<Stay, 'queueManager' | 'queue'>) => `${queueManager} ${queue}`;
 const seenThere = (stay: Stay): Passage => [placeOf(stay), stay.firstSeenAt];
 
-/** The latest put that succeeded or may have: a restore if `isRestore`, and otherwise a move. */
+/** Its latest put that succeeded or may have: a restore if `isRestore`, and otherwise a move. A repair puts another. */
 const lastPut = ({ attempts }: Chapter, isRestore: boolean) =>
   attempts.findLast(
-    ({ step, outcome }) => step.delivery && outcome !== 'failed' && (step.action === 'RESTORE') === isRestore,
+    ({ step, outcome }) =>
+      step.delivery && outcome !== 'failed' && step.action !== 'REPAIR' && (step.action === 'RESTORE') === isRestore,
   );
 
 const wasMovedByRule = (chapter: Chapter) =>
@@ -86,7 +87,8 @@ export function storiesOf(entries: readonly Entry[]): Story[] {
   const firsts = new Set(chapters);
   for (const link of LINKS) {
     const lasts = chapters.filter((chapter) => !next.has(chapter) && chapter.stay.state !== 'present');
-    for (const [earlier, later] of pairs(link, lasts, [...firsts])) {
+    const arrivals = [...firsts].filter(({ stay }) => stay.state !== 'from-file');
+    for (const [earlier, later] of pairs(link, lasts, arrivals)) {
       next.set(earlier, later);
       firsts.delete(later);
     }

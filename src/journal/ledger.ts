@@ -56,7 +56,7 @@ export class JournalLedger implements Ledger {
         this.scribe.intend(id, step, isRemote, batch, at);
         if (copy && copiesMs > 0) this.copies.keep(id, copy, at, copiesMs);
         return step.delivery
-          ? ({ id, state: 'moved', tally } as const)
+          ? ({ id, state: 'moved', tally: copy ? UNTRIED : tally } as const)
           : ({ id, state: 'discarded', tally: UNTRIED } as const);
       });
     });

@@ -16,34 +16,44 @@ export interface Restorable {
   readonly sighting: Sighting;
   /** Its discard, or an earlier restore, is in doubt or still under way. To put it back could double it. */
   readonly isInDoubt: boolean;
+  /** A repair has put another message in its place, or may have. */
+  readonly wasRepaired: boolean;
   readonly claim: number | null;
 }
 
 export interface CopySearch extends Omit<QueueKey, 'queue'> {
   readonly msgId: Buffer | undefined;
+  readonly origin?: string | undefined;
   readonly now: number;
   readonly selects: (letter: Letter) => boolean;
 }
 
 /** The copies that match, oldest first. It holds one body at a time. */
-export function findRestorable(store: Store, { queueManager, sandbox, msgId, now, selects }: CopySearch): Restorable[] {
-  type Row = Omit<Restorable, 'sighting' | 'isInDoubt'> & { identity: Buffer; state: string };
+export function findRestorable(store: Store, search: CopySearch): Restorable[] {
+  const { queueManager, sandbox, msgId, origin, now, selects } = search;
+  type Row = Omit<Restorable, 'sighting' | 'isInDoubt' | 'wasRepaired'> & {
+    identity: Buffer;
+    state: string;
+    repairs: number;
+  };
   const copies = new Copies(store);
   return store.read(() => {
     const rows = store
       .sql<Row>(
-        `SELECT message_id AS messageId, queue_id AS queueId, queue, identity, state, claim
+        `SELECT message_id AS messageId, queue_id AS queueId, queue, identity, state, claim,
+           (SELECT count(*) FROM attempts
+            WHERE attempts.message_id = messages.id AND action = 'REPAIR' AND outcome != 'failed') AS repairs
          FROM copies CROSS JOIN messages ON messages.id = message_id JOIN queues ON queues.id = queue_id
          WHERE qmgr = ? AND sandbox = ? AND identity > ? AND identity < ? AND copies.expires_at > ?
          ORDER BY at, message_id`,
       )
       .all(queueManager, sandbox, ...rangeOf(msgId?.toString('latin1') ?? ''), now);
-    return rows.flatMap(({ identity, state, ...row }) => {
+    return rows.flatMap(({ identity, state, repairs, ...row }) => {
       const message = copies.read(row.messageId);
-      const letter = message && readLetter(message);
+      const letter = message && readLetter(message, origin);
       if (!letter || !selects(letter)) return [];
       const sighting = sightingOf(letter, identity.toString('latin1'));
-      return [{ ...row, sighting, isInDoubt: state === 'in-doubt' || row.claim !== null }];
+      return [{ ...row, sighting, isInDoubt: state === 'in-doubt' || row.claim !== null, wasRepaired: repairs > 0 }];
     });
   });
 }

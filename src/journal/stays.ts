@@ -4,7 +4,8 @@ import { DEPARTED_MEMORY_MS, type Note, type Remembered } from '../engine/ledger
 import { type Scribe, blobOf } from './scribe.js';
 import type { Store } from './store.js';
 
-export type State = 'present' | 'missing' | 'in-doubt' | 'moved' | 'discarded';
+/** `from-file` is no stay on the queue, but a message that `load` read. Its attempt says what became of it. */
+export type State = 'present' | 'missing' | 'in-doubt' | 'moved' | 'discarded' | 'from-file';
 
 interface TallyColumns {
   readonly counts: string | null;
@@ -50,7 +51,7 @@ export class Stays {
     const rows = this.#store
       .sql<Row>(
         `SELECT ${ROW} FROM messages INDEXED BY messages_by_identity
-         WHERE identity > ? AND identity < ? AND queue_id = ? AND NOT has_heir AND state != 'discarded'
+         WHERE identity > ? AND identity < ? AND queue_id = ? AND NOT has_heir AND state NOT IN ('discarded', 'from-file')
            AND (state = 'present' OR state_at >= ?)
            AND NOT (state = 'present' AND counts IS NULL AND rest IS NULL
              AND EXISTS (SELECT 1 FROM attempts WHERE message_id = messages.id AND rule_id IS NULL))`,
@@ -99,6 +100,11 @@ export class Stays {
     if (!row) return { id: this.#insert(sighting, at, 'in-doubt', batch), earlierBatch: undefined };
     this.setState(row.id, 'in-doubt', at, batch);
     return { id: row.id, earlierBatch: row.batch ?? undefined };
+  }
+
+  /** Returns the id of a new row, which no handler will take for a message on the queue. */
+  fromFile(sighting: Sighting, at: number): number {
+    return this.#insert(sighting, at, 'from-file', undefined);
   }
 
   /** A tally of undefined leaves the counts as they are. */

@@ -1,6 +1,6 @@
 import type { RestCause, Totals } from '../engine/events.js';
 import { correlIdOf, msgIdOf } from '../engine/identity.js';
-import type { Attempt } from '../engine/step.js';
+import type { Attempt, StepAction } from '../engine/step.js';
 import { describeReason } from '../message/symbols.js';
 import { causeText, targetText } from './names.js';
 import { type Palette, count, jsonLine } from './text.js';
@@ -18,18 +18,30 @@ export function attemptLine(attempt: Attempt, place: Place, palette: Palette): s
   return `${palette.dim(msgIdOf(sighting.identity))} ${causeText(sighting)}${rule}: ${outcomeText(attempt, place, palette)}`;
 }
 
-function outcomeText({ step, outcome, mqReason, isRemote }: Attempt, place: Place, palette: Palette): string {
+/** What a put that was committed has done. It goes before "to QUEUE". */
+export function putText({ step: { action }, isRemote }: Attempt): string {
+  if (action === 'RESTORE') return 'restored';
+  if (action === 'LOAD') return isRemote ? 'loaded and sent on' : 'loaded';
+  if (action === 'REPAIR') return isRemote ? 'repaired and sent on' : 'repaired and put';
+  return isRemote ? 'sent on' : 'moved';
+}
+
+export const deedName = (action: StepAction): string =>
+  action === 'RETRY' || action === 'FWD' ? 'move' : action.toLowerCase();
+
+function outcomeText(attempt: Attempt, place: Place, palette: Palette): string {
+  const { step, outcome, mqReason } = attempt;
   const to = step.delivery ? ` to ${targetText(step.delivery.target, place.queueManager)}` : '';
   const answer = mqReason === undefined ? '' : `: ${describeReason(mqReason)}`;
   switch (outcome) {
     case 'moved':
-      return palette.green(step.action === 'RESTORE' ? 'restored' : isRemote ? 'sent on' : 'moved') + to;
+      return palette.green(putText(attempt)) + to;
     case 'discarded':
       return palette.yellow('discarded');
     case 'failed':
       return `put${to} ${palette.red('failed')}${answer}`;
     case 'in-doubt':
-      return `${step.delivery ? `move${to}` : 'discard'} is ${palette.red('in doubt')}${answer}`;
+      return `${deedName(step.action)}${to} is ${palette.red('in doubt')}${answer}`;
   }
 }
 

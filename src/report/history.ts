@@ -1,6 +1,6 @@
 import { correlIdOf, msgIdOf } from '../engine/identity.js';
 import type { Entry, PastAttempt, Stay } from '../journal/history-rows.js';
-import { REST_TEXT, attemptLine, attemptRecord } from './attempts.js';
+import { REST_TEXT, attemptLine, attemptRecord, deedName } from './attempts.js';
 import { causeText, targetText } from './names.js';
 import { type Palette, count, jsonLine } from './text.js';
 
@@ -16,7 +16,9 @@ export const queueText = (queue: Pick<Stay, 'queue' | 'queueManager' | 'sandbox'
 /** `the move to APP.IN`, `the discard` or `the restore`. */
 export function deedText({ step: { action, delivery } }: PastAttempt, { queueManager }: Stay): string {
   if (!delivery) return 'the discard';
-  return action === 'RESTORE' ? 'the restore' : `the move to ${targetText(delivery.target, queueManager)}`;
+  return action === 'RESTORE'
+    ? 'the restore'
+    : `the ${deedName(action)} to ${targetText(delivery.target, queueManager)}`;
 }
 
 export function entryLine({ stay, attempt }: Entry, palette: Palette): string {

@@ -1,10 +1,12 @@
 import { correlIdOf, msgIdOf } from '../engine/identity.js';
+import { carriesHeader } from '../engine/senders.js';
 import type { PastAttempt, Stay } from '../journal/history-rows.js';
 import type { Chapter, Story } from '../journal/history-stories.js';
 import { describeReason } from '../message/symbols.js';
-import { REST_TEXT } from './attempts.js';
+import { REST_TEXT, putText } from './attempts.js';
 import { deedText, queueText, timeText } from './history.js';
 import { targetText } from './names.js';
+import { headerText } from './plan.js';
 import { type Palette, count, plural, printable } from './text.js';
 
 const COLUMNS = 80;
@@ -63,9 +65,15 @@ function heading({ chapters: [{ stay }], rank, twins }: Story, palette: Palette)
 
 function arrival(stay: Stay, before: Stay | undefined): (readonly [number, string])[] {
   const { reason, destQ = '', destQMgr = '', deadLetteredAt } = stay.sighting;
+  if (stay.state === 'from-file') return [[stay.firstSeenAt, `Read from a dump, to be put on ${queueText(stay)}.`]];
   const seen = `${before ? 'Seen again' : 'First seen'} by dlqh, on ${queueText(stay)}`;
   if (reason === undefined) return [[stay.firstSeenAt, `${seen}, with no dead-letter header.`]];
   const destination = targetText({ queue: destQ, queueManager: destQMgr }, stay.queueManager);
+  if (!carriesHeader(stay.sighting)) {
+    return [
+      [stay.firstSeenAt, `${seen}, with no dead-letter header. Taken to have been backed out of ${destination}.`],
+    ];
+  }
   const why = `on its way to ${destination}: ${describeReason(reason)}.`;
   if (deadLetteredAt === undefined) return [[stay.firstSeenAt, `${seen}. It had been dead-lettered ${why}`]];
   const hasSameHeader = before?.sighting.deadLetteredAt === deadLetteredAt && before.sighting.reason === reason;
@@ -82,7 +90,7 @@ function attemptText(attempt: PastAttempt, stay: Stay): string {
 }
 
 function resultText(attempt: PastAttempt, stay: Stay): string {
-  const { step, outcome, mqReason, isRemote, times, lastAt, settledAt } = attempt;
+  const { step, outcome, mqReason, times, lastAt, settledAt } = attempt;
   const answer = mqReason === undefined ? '' : `: ${describeReason(mqReason)}`;
   const doubt = `no answer to the commit is on record${answer}`;
   if (outcome === 'in-doubt') return `${deedText(attempt, stay)} is in doubt, because ${doubt}`;
@@ -95,9 +103,7 @@ function resultText(attempt: PastAttempt, stay: Stay): string {
   if (outcome === 'failed') {
     return `the put to ${target} failed${times > 1 ? ` ${count(times)} times, from then until ${timeText(lastAt)}` : ''}${answer}`;
   }
-  if (step.action === 'RESTORE') return `restored to ${target}`;
-  const header = stay.sighting.reason === undefined ? '' : `, header ${step.delivery.keepHeader ? 'kept' : 'stripped'}`;
-  return `${isRemote ? 'sent on' : 'moved'} to ${target}${header}`;
+  return `${putText(attempt)} to ${target}${headerText(step)}`;
 }
 
 function runLines({ user, host, command, tableHash, note }: Run, label: string): string[] {
@@ -123,6 +129,7 @@ function whereabouts({ stay, attempts }: Chapter): Whereabouts {
     return { text: `On ${queue} when dlqh last looked. ${why}` };
   }
   const deed = attempts.findLast(({ outcome }) => outcome !== 'failed');
+  if (stay.state === 'from-file' && !deed) return { text: 'That load did not put it on the queue.' };
   if (stay.state === 'missing' || !deed) {
     const causes = 'Another program took it, or it expired.';
     return { text: `Unknown. It was not found on ${queue} at ${timeText(stay.stateAt)}. ${causes}` };
@@ -144,16 +151,26 @@ function whereabouts({ stay, attempts }: Chapter): Whereabouts {
       ? { text: `Discarded. ${copy} Put it back with:`, restore: 'plain' }
       : { text: 'Discarded. No copy is kept, so it cannot be restored.' };
   }
+  if (action === 'REPAIR') {
+    const text = `Replaced by a repaired message with the same ids, which was ${deed.isRemote ? 'sent on' : 'put'} to ${target}.`;
+    return stay.copyUntil === undefined
+      ? { text: `${text} No copy of the original is kept.` }
+      : {
+          text: `${text} The original is kept until ${timeText(stay.copyUntil)}. Put it back as well with:`,
+          restore: 'plain',
+        };
+  }
   return deed.isRemote
     ? { text: `Sent on to ${target}. It reached a transmission queue, and dlqh cannot tell whether it has arrived.` }
-    : { text: `Moved to ${target}. dlqh has not seen it since.` };
+    : { text: `${action === 'LOAD' ? 'Loaded' : 'Moved'} to ${target}. dlqh has not seen it since.` };
 }
 
 function doubtText({ step, mqReason }: PastAttempt, queue: string, target: string | undefined): string {
   const why = mqReason === undefined ? 'dlqh ended before it could record the outcome, or is still at work. ' : '';
   if (step.action === 'RESTORE') return `${why}It is either back on ${queue} or still discarded.`;
+  if (step.action === 'LOAD') return `${why}It was either put on ${queue} or not loaded at all.`;
   const either = target
-    ? `It either went to ${target} or is still on ${queue}, never both.`
+    ? `It either went to ${target}${step.action === 'REPAIR' ? ', repaired,' : ''} or is still on ${queue}, never both.`
     : `It is either discarded or still on ${queue}.`;
   return `${why}${either} If a run finds it there, the record is corrected.`;
 }

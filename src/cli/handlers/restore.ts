@@ -57,15 +57,28 @@ export async function run(args: RestoreArguments, terminal: Terminal): Promise<E
 }
 
 /** The copies that the selection names, without those in doubt unless they are forced. */
-function choose(store: Store, place: Place, { msgId, selects }: Selection, args: RestoreArguments, { err }: Terminal) {
+function choose(store: Store, place: Place, selection: Selection, args: RestoreArguments, { err }: Terminal) {
+  const { msgId, selects, origin, isById } = selection;
   const now = Date.now();
-  const found = findRestorable(store, {
+  const matching = findRestorable(store, {
     queueManager: place.queueManager,
     sandbox: sandboxKey(args.sandbox, store.file),
     msgId,
+    origin,
     now,
     selects: (letter) => selects?.(letter, now) ?? true,
   }).filter(({ queue }) => args.queue === undefined || queue === args.queue);
+  // With its original back, a repaired message exists twice. So that has to be asked for by id.
+  const found = matching.filter(({ wasRepaired }) => isById || !wasRepaired);
+  const repaired = matching.filter(({ wasRepaired }) => wasRepaired).length;
+  if (repaired > 0) {
+    const originals = plural(repaired, 'original of a repaired message', 'originals of repaired messages');
+    err.line(
+      isById
+        ? `Found ${originals}. A restore does not take back what a repair has put.`
+        : `Left out ${originals}, which only --msgid or --correlid restores.`,
+    );
+  }
   const audited = found.find(({ queue }) => queue === args['audit-queue']);
   if (audited) throw new AuditError(`${audited.queue} is the queue that messages are restored to`);
   const isWithheld = ({ isInDoubt }: Restorable) => isInDoubt && !args.force;

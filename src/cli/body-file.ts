@@ -1,0 +1,60 @@
+import { createReadStream } from 'node:fs';
+import { type Mismatch, converted, mismatchOf } from '../engine/new-body.js';
+import { type Letter, layersOf } from '../message/letter.js';
+import { MAX_MESSAGE_BYTES } from '../message/message.js';
+import { DEAD_LETTER_HEADER_LENGTH } from '../message/dead-letter-header.js';
+import { UsageError } from './exit.js';
+import { fileTrouble } from './file-errors.js';
+import type { Terminal } from './terminal.js';
+
+export interface BodyFile {
+  readonly name: string;
+  readonly bytes: Buffer;
+}
+
+const tooLong = (name: string) => new UsageError(`With ${name} as its body, the message would exceed MQ's 100 MB.`);
+
+export async function readBodyFile(file: string, terminal: Terminal): Promise<BodyFile> {
+  const name = file === '-' ? 'stdin' : file;
+  const chunks: Buffer[] = [];
+  let room = MAX_MESSAGE_BYTES;
+  try {
+    for await (const chunk of (file === '-' ? terminal.input : createReadStream(file)) as AsyncIterable<Buffer>) {
+      if ((room -= chunk.length) < 0) throw tooLong(name);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw new UsageError(`Cannot read the body ${name}: ${fileTrouble(error)}.`);
+  }
+  return { name, bytes: Buffer.concat(chunks) };
+}
+
+const CONVERT = "Add --convert to have its text written in the body's CCSID, with no byte order mark.";
+const SAVE_AS_UTF8 = 'Save it as UTF-8.';
+
+/** What the file looks like, and the remedy. */
+const MISMATCHES: Readonly<Record<Mismatch, readonly [string, string]>> = {
+  'byte-order-mark': ['starts with a byte order mark that the old body does not have', CONVERT],
+  'not-utf-8': ['is not UTF-8', SAVE_AS_UTF8],
+  'utf-8': ['looks like UTF-8', CONVERT],
+  'utf-16': ['looks like UTF-16', SAVE_AS_UTF8],
+  ascii: ['looks like ASCII or Unicode text', CONVERT],
+  'no-structure': ['does not start with the MQ structure that the old body has', 'Edit what "show --body" writes.'],
+};
+
+/** The bytes to put as this message's body. They are the file's own, unless it is to be converted. */
+export function bodyFor(letter: Letter, { name, bytes }: BodyFile, reading: 'checked' | 'as-is' | 'convert'): Buffer {
+  const { body: description, bodyOffset } = layersOf(letter);
+  const body = reading === 'convert' ? converted(bytes, description) : bytes;
+  if ('problem' in body) throw new UsageError(`Cannot convert ${name}: ${body.problem}.`);
+  const stripped = letter.isHeaderAssumed ? 0 : DEAD_LETTER_HEADER_LENGTH;
+  if (bodyOffset - stripped + body.length > MAX_MESSAGE_BYTES) throw tooLong(name);
+  const mismatch = reading === 'checked' && mismatchOf(body, letter.data.subarray(bodyOffset), description);
+  if (!mismatch) return body;
+  const [look, remedy] = MISMATCHES[mismatch];
+  throw new UsageError(
+    `${name} ${look}, and the body is ${description.format || 'unformatted'} in CCSID ${description.ccsid}.`,
+    remedy,
+    'Or add --as-is, if these very bytes are what the application needs.',
+  );
+}

@@ -1,0 +1,114 @@
+import { MARKS } from '../../dump/dump.js';
+import { headersOnly } from '../../dump/headers-only.js';
+import { dumpHeader, dumpMessage } from '../../dump/write.js';
+import { type Letter, layersOf } from '../../message/letter.js';
+import { isWhole } from '../../message/message.js';
+import type { Appetite } from '../../mq/cursor.js';
+import { withoutFiller } from '../../mq/memory/entry.js';
+import { count, plural, printable } from '../../report/text.js';
+import type { DumpArguments } from '../commands/dump.js';
+import { type DumpOutput, fileOutput, streamOutput } from '../dump-output.js';
+import { CommandError, Exit, type ExitStatus, UsageError } from '../exit.js';
+import { type Source, lookAt } from '../letters.js';
+import { type Selection, readSelection } from '../selection.js';
+import { stoppable } from '../stop.js';
+import type { Terminal } from '../terminal.js';
+
+const BURST_BYTES = 256 * 1024;
+const MAX_IDS = 10;
+
+interface Dumped {
+  messages: number;
+  /** Those of which less was at hand than was asked for, and the first of their ids. */
+  short: number;
+  readonly shortIds: string[];
+}
+
+export async function run(args: DumpArguments, terminal: Terminal): Promise<ExitStatus> {
+  const selection = await readSelection(args, terminal);
+  const file = args.out === '-' ? undefined : args.out;
+  if (file === '') throw new UsageError('--out is empty.');
+  if (args.force && file === undefined) throw new UsageError('--force needs --out.');
+  if (args['keep-properties'] && !args['headers-only']) throw new UsageError('--keep-properties needs --headers-only.');
+
+  return stoppable(terminal, async (stop) => {
+    const output = file === undefined ? streamOutput(terminal.out, stop) : await fileOutput(file, args.force === true);
+    try {
+      const { selects } = selection;
+      // A search that finds nothing for a long time has to notice a stop too.
+      const wary = {
+        ...selection,
+        selects: selects && ((letter: Letter, now: number) => stop.aborted || selects(letter, now)),
+      };
+      const dumped = await lookAt(args, terminal, { selection: wary, appetite: appetiteFor(args) }, (source) =>
+        copy(source, output, { args, selection, stop }),
+      );
+      if (stop.aborted)
+        throw new CommandError(Exit.no, `Stopped. ${file ? `${file} was not written` : 'The dump is not whole'}.`);
+      await output.finish();
+      terminal.err.line(printable(`Dumped ${plural(dumped.messages, 'message')}${file ? ` to ${file}` : ''}.`));
+      if (dumped.short > 0) throw shortfall(dumped, args);
+      return Exit.done;
+    } finally {
+      await output.release();
+    }
+  });
+}
+
+function appetiteFor(args: DumpArguments): Appetite {
+  if (!args['headers-only']) return ({ length }) => length;
+  return (letter) => {
+    const { bodyOffset, bytesNeeded } = layersOf(letter);
+    return Math.max(bytesNeeded, args['keep-properties'] ? bodyOffset : 0);
+  };
+}
+
+async function copy(
+  source: Source,
+  output: DumpOutput,
+  {
+    args,
+    selection,
+    stop,
+  }: { readonly args: DumpArguments; readonly selection: Selection; readonly stop: AbortSignal },
+): Promise<Dumped> {
+  const dumped: Dumped = { messages: 0, short: 0, shortIds: [] };
+  const appetite = appetiteFor(args);
+  const burst = [
+    dumpHeader(source, Date.now(), [MARKS.promisesEnd, ...(args['headers-only'] ? [MARKS.headersOnly] : [])]),
+  ];
+  let bytes = 0;
+  for await (const letter of source.letters) {
+    const message = args.sandbox === undefined ? letter : withoutFiller(letter);
+    const isShort = args['headers-only']
+      ? letter.data.length < appetite(letter)
+      : !isWhole(message) || 'lacksProperties' in message;
+    if (isShort && dumped.short++ < MAX_IDS) dumped.shortIds.push(letter.md.hex('msgId'));
+    for (const piece of dumpMessage(
+      args['headers-only'] ? headersOnly(message, args['keep-properties'] === true) : message,
+    )) {
+      if (stop.aborted) return dumped;
+      burst.push(piece);
+      if ((bytes += piece.length) < BURST_BYTES) continue;
+      await output.write(Buffer.concat(burst.splice(0)));
+      bytes = 0;
+    }
+    if (++dumped.messages === selection.limit) break;
+  }
+  if (dumped.messages === 0 && selection.selects)
+    throw new CommandError(Exit.no, `No message on ${source.queue} matches the selection.`);
+  await output.write(Buffer.concat([...burst, Buffer.from(`${MARKS.end}\n`)]));
+  return dumped;
+}
+
+function shortfall({ short, shortIds }: Dumped, { sandbox }: DumpArguments): CommandError {
+  const cause =
+    sandbox === undefined
+      ? "The channel's MAXMSGL is too low for them. Raise it at both ends, and dump them again."
+      : 'The dump that the sandbox was made from had only part of them.';
+  return new CommandError(
+    Exit.no,
+    `${plural(short, 'message is', 'messages are')} not whole: marked so, and refused by "dlqh load".`,
+    [...shortIds, ...(short > shortIds.length ? [`and ${count(short - shortIds.length)} more`] : []), cause],
+  );
+}

@@ -1,0 +1,151 @@
+import type { DumpedMessage } from '../../dump/dump.js';
+import type { Totals } from '../../engine/events.js';
+import type { Recorder } from '../../engine/ledger.js';
+import { Load, type Numbered, type Reach, loadStep } from '../../engine/load.js';
+import { MemoryLedger } from '../../engine/memory-ledger.js';
+import { Loading } from '../../journal/loading.js';
+import { readLetter } from '../../message/letter.js';
+import { isWhole } from '../../message/message.js';
+import { unfinishedLoadLines } from '../../report/load.js';
+import { causeText, targetText } from '../../report/names.js';
+import { countLines, plannedJson } from '../../report/plan.js';
+import { type Palette, count, plural, printable } from '../../report/text.js';
+import { confirm } from '../ask.js';
+import { readTuning } from '../changes.js';
+import { type LoadArguments, loadFlags } from '../commands/load.js';
+import { type HeldDump, holdDumpFile } from '../dump-file.js';
+import { DRY_RUN, perform, question } from '../errands.js';
+import { CommandError, Exit, type ExitStatus, UsageError } from '../exit.js';
+import { wholeNumber } from '../flag-values.js';
+import { sameFlags } from '../follow-up.js';
+import { type Place, preparePlace } from '../place.js';
+import { Recording, pruneAll } from '../recording.js';
+import { type Selection, readSelection } from '../selection.js';
+import { suggest } from '../suggest.js';
+import type { Terminal } from '../terminal.js';
+
+/** Temporary reply queues can give each message a cause of its own. */
+const MAX_CAUSES = 1000;
+
+/** The messages of a dump that are to be loaded. `now` is fixed, so that each reading selects the same ones. */
+interface Cargo {
+  readonly dump: HeldDump;
+  readonly selection: Selection;
+  readonly skip: number;
+  readonly now: number;
+}
+
+interface Survey {
+  readonly total: number;
+  readonly causes: ReadonlyMap<string, number>;
+}
+
+export async function run(args: LoadArguments, terminal: Terminal): Promise<ExitStatus> {
+  if (!args.from) throw new UsageError('Name the file to load, with --from.');
+  const selection = await readSelection(args, terminal);
+  const skip = args.skip === undefined ? 0 : wholeNumber('--skip', args.skip, 0);
+  const { limit } = selection;
+  const tuning = readTuning(args);
+  const recording = new Recording(args, terminal.env);
+  const visit = await preparePlace(args, terminal, { access: args['dry-run'] ? 'read' : 'write' });
+  const cargo = { dump: await holdDumpFile(args.from, terminal), selection, skip, now: Date.now() };
+  try {
+    const survey = await check(cargo);
+    return await visit(async (place) => {
+      if (args['dry-run']) return rehearse(cargo, survey, place, args, terminal);
+      for (const line of surveyLines(cargo, survey, place, terminal.err.palette)) terminal.err.line(line);
+      if (!args.yes) await confirm(question('Load', survey.total, limit), terminal);
+      let load: Load | undefined;
+      const afterwards = (totals: Totals) => endingLines(cargo, load?.reach ?? {}, totals, place, args);
+      return withRecorder(recording, place, (ledger) =>
+        perform({ json: args.json, verbose: args.verbose, afterwards }, place, terminal, (rest) => {
+          const options = { ...tuning, ...rest, limit, ledger, audit: recording.audit(place) };
+          return (load = new Load(messagesOf(cargo), survey.total, options));
+        }),
+      );
+    });
+  } finally {
+    await cargo.dump.close();
+  }
+}
+
+async function* messagesOf({ dump, selection: { selects, origin }, skip, now }: Cargo): AsyncIterable<Numbered> {
+  let number = 0;
+  for await (const message of dump.messages()) {
+    const letter = readLetter(message, origin);
+    const isChosen = ++number > skip && (selects?.(letter, now) ?? true);
+    const flaw = isChosen || message.isHeadersOnly ? flawOf(message) : undefined;
+    if (flaw) throw new UsageError(`${dump.name}:${message.line}: ${flaw}. Nothing was loaded.`);
+    if (isChosen) yield { letter, number };
+  }
+}
+
+/** Why this is not the message that was dumped. */
+function flawOf(message: DumpedMessage): string | undefined {
+  if (message.isHeadersOnly) return 'this dump was made with --headers-only, so it has no bodies';
+  if (!isWhole(message))
+    return `this message is cut: the file has ${count(message.data.length)} of its ${count(message.length)} bytes`;
+  return message.lacksProperties && 'this copy of the message is without its properties';
+}
+
+/** Reads the whole file, so that any fault in it is found before the first put. */
+async function check(cargo: Cargo): Promise<Survey> {
+  const causes = new Map<string, number>();
+  let total = 0;
+  for await (const { letter } of messagesOf(cargo)) {
+    total++;
+    const cause = causeText({ reason: letter.header?.reason, destQ: letter.header?.destQ });
+    if (causes.size < MAX_CAUSES || causes.has(cause)) causes.set(cause, (causes.get(cause) ?? 0) + 1);
+  }
+  if (total > 0) return { total, causes };
+  const past = cargo.skip > 0 ? ` past the first ${count(cargo.skip)}` : '';
+  const matching = cargo.selection.selects ? ' that matches the selection' : '';
+  throw new CommandError(Exit.no, `${cargo.dump.name} has no message${past}${matching}.`);
+}
+
+function surveyLines({ dump }: Cargo, { total, causes }: Survey, place: Place, palette: Palette): string[] {
+  return [
+    `Found ${plural(total, 'message')} in ${printable(dump.name)}:`,
+    ...countLines(causes, total, palette),
+    `Each is put on ${targetText(place)} as it is, with its own headers and context.`,
+  ];
+}
+
+async function rehearse(cargo: Cargo, survey: Survey, place: Place, args: LoadArguments, { out, err }: Terminal) {
+  let room = cargo.selection.limit;
+  if (args.json) {
+    for await (const { letter } of messagesOf(cargo)) {
+      if (room-- === 0 || out.closed.aborted) break;
+      out.line(plannedJson(loadStep(letter, place.queue)));
+      await out.drained();
+    }
+  } else {
+    for (const line of surveyLines(cargo, survey, place, out.palette)) out.line(line);
+    if (room < survey.total) out.line(`It would stop after ${plural(room, 'message')}.`);
+  }
+  err.line(DRY_RUN);
+  return Exit.done;
+}
+
+function withRecorder<T>(recording: Recording, place: Place, work: (recorder: Recorder) => Promise<T>): Promise<T> {
+  if (recording.file === undefined) return work(new MemoryLedger());
+  return recording.withScribe(recording.file, async (scribe, sandbox) => {
+    await pruneAll(scribe.store);
+    return work(new Loading(scribe, { queueManager: place.queueManager, queue: place.queue, sandbox }));
+  });
+}
+
+function endingLines(
+  { selection, skip }: Cargo,
+  reach: Reach,
+  { seen, moved }: Totals,
+  place: Place,
+  args: LoadArguments,
+) {
+  if (moved === seen) return [];
+  // The rest is asked about anew, but nobody can be asked when the dump comes through stdin.
+  const flags = sameFlags({ ...args, skip: undefined, limit: undefined, yes: args.from === '-' }, loadFlags);
+  const resume = (passed: number) =>
+    suggest('load', place.queueManager, place.queue, ...flags, ...(passed > 0 ? ['--skip', String(passed)] : []));
+  return unfinishedLoadLines({ reach, skipped: skip, isSelective: selection.selects !== undefined, resume });
+}

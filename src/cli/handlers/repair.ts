@@ -1,0 +1,79 @@
+import assert from 'node:assert';
+import { repairStep, whyIrreparable } from '../../engine/repair.js';
+import { isDeadLetter } from '../../message/letter.js';
+import type { BrowsedLetter } from '../../mq/cursor.js';
+import { timeText } from '../../report/history.js';
+import { IRREPARABLE_TEXT, repairLines } from '../../report/repair.js';
+import { printable } from '../../report/text.js';
+import { bodyFor, readBodyFile } from '../body-file.js';
+import { readTuning } from '../changes.js';
+import type { RepairArguments } from '../commands/repair.js';
+import { type Undertaking, carryOut, rehearse, search, seekConsent } from '../errands.js';
+import { CommandError, Exit, type ExitStatus, UsageError } from '../exit.js';
+import { idFlags, restoreCommand } from '../follow-up.js';
+import { type Place, preparePlace } from '../place.js';
+import { Recording } from '../recording.js';
+import { readSelection } from '../selection.js';
+import type { Terminal } from '../terminal.js';
+
+export async function run(args: RepairArguments, terminal: Terminal): Promise<ExitStatus> {
+  const selection = await readSelection(args, terminal);
+  if (!selection.msgId) throw new UsageError('Say which message to repair, with --msgid.');
+  if (!args.body) throw new UsageError('Name the file with the new body, with --body.');
+  if (args.convert && args['as-is']) throw new UsageError('--convert and --as-is contradict each other.');
+  const recording = new Recording(args, terminal.env);
+  const keepsCopy = recording.file !== undefined && recording.retention.copiesMs > 0;
+  const file = await readBodyFile(args.body, terminal);
+  const visit = await preparePlace(args, terminal, { access: args['dry-run'] ? 'read' : 'write' });
+
+  return visit(async (place) => {
+    const details: string[] = [];
+    const planRepair = async (letters: AsyncIterable<BrowsedLetter>) => {
+      const letter = await onlyOne(letters, place);
+      if (!letter) return { steps: [], staying: [] };
+      assert(isDeadLetter(letter), 'A message with no header has no destination');
+      const body = bodyFor(letter, file, args.convert ? 'convert' : args['as-is'] ? 'as-is' : 'checked');
+      details.push(...repairLines(letter, body, file.name + (args.convert ? ', converted' : '')));
+      return { steps: [repairStep(letter, body)], staying: [] };
+    };
+    const plan = await search(place, selection, terminal, planRepair, ({ length }) => length);
+    const until = timeText(Date.now() + recording.retention.copiesMs);
+    const copy = keepsCopy
+      ? printable(`The original is kept until ${until} UTC in ${recording.file}`)
+      : 'No copy of the original is kept.';
+    const ids = plan.steps.flatMap(({ sighting }) => idFlags(sighting));
+    const repairing: Undertaking = {
+      verb: 'Repair',
+      plan,
+      limit: 1,
+      json: args.json,
+      verbose: false,
+      nothing: `No message on ${place.queue} matches the selection.`,
+      details: [...details, copy],
+      afterwards: ({ moved }) =>
+        keepsCopy && moved > 0 ? ['To have the original back as well:', `  ${restoreCommand(place, ids, args)}`] : [],
+    };
+    if (args['dry-run']) return rehearse(repairing, terminal);
+    await seekConsent(repairing, args.yes, terminal);
+    return recording.withLedger(place, {}, (ledger) =>
+      carryOut(repairing, place, { ...readTuning({}), ledger, audit: recording.audit(place) }, terminal),
+    );
+  });
+}
+
+/** The message that was selected, if there is one. It refuses several, and one that cannot be repaired. */
+async function onlyOne(letters: AsyncIterable<BrowsedLetter>, place: Place): Promise<BrowsedLetter | undefined> {
+  let found: BrowsedLetter | undefined;
+  for await (const letter of letters) {
+    if (found) {
+      throw new CommandError(Exit.no, `More than one message on ${place.queue} matches. Nothing was changed.`, [
+        'A MsgId need not be unique. See them with "dlqh list", and add --correlid, --reason, --destq or --where.',
+      ]);
+    }
+    found = letter;
+  }
+  const fault = found && whyIrreparable(found, place);
+  if (!fault) return found;
+  const [problem, ...advice] = IRREPARABLE_TEXT[fault];
+  throw new CommandError(Exit.no, `The message cannot be repaired: ${problem}.`, advice);
+}

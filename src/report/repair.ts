@@ -1,0 +1,42 @@
+import type { Irreparable } from '../engine/repair.js';
+import { type DeadLetter, layersOf } from '../message/letter.js';
+import { targetText } from './names.js';
+import { count, plural, printable } from './text.js';
+
+/** Each completes "It cannot be repaired:", and may be followed by advice. */
+export const IRREPARABLE_TEXT: Readonly<Record<Irreparable, readonly [string, ...string[]]>> = {
+  'no-destination': [
+    'it has no valid dead-letter header that names a destination',
+    'On a backout queue, name the queue that it came from with --origin.',
+  ],
+  'own-queue': ['its destination is this queue itself'],
+  segment: ['it is a segment of a longer message, whose other segments depend on its bytes'],
+  'too-long': ["it is longer than the channel's MAXMSGL", 'Raise MAXMSGL at both ends of the channel.'],
+  'broken-header': ['it has a second dead-letter header, which is broken'],
+  'broken-rfh2': ['its MQRFH2 is broken, so its properties cannot be kept', '"dlqh show" says what is wrong with it.'],
+};
+
+const LF = 0x0a;
+
+/** What a repair will change, and what it will not. */
+export function repairLines(letter: DeadLetter, body: Buffer, source: string): string[] {
+  const { body: description, bodyOffset } = layersOf(letter);
+  const old = letter.data.subarray(bodyOffset);
+  const { destQ: queue, destQMgr: queueManager } = letter.header;
+  const user = letter.md.text('userIdentifier');
+  const notes = [
+    [body.equals(old), 'The new body is the same as the old one.'],
+    [body.length === 0, 'The new body is empty.'],
+    [body.at(-1) === LF && old.at(-1) !== LF, 'The new body ends with a line break, and the old one does not.'],
+    [body.includes('\r\n') && !old.includes('\r\n'), 'The new body has CRLF line endings, and the old one does not.'],
+  ] as const;
+  return [
+    'A new message takes its place:',
+    `  Body         ${count(old.length)} -> ${plural(body.length, 'byte')}, from ${source}`,
+    `  Format       ${description.format || 'none'} in CCSID ${description.ccsid}, as before`,
+    `  Destination  ${targetText({ queue, queueManager })}`,
+    `  Context      yours${user && `, in place of ${user}'s`}; backout count 0`,
+    '  Kept         ids, reply-to, properties and the rest of the descriptor',
+    ...notes.filter(([holds]) => holds).map(([, note]) => note),
+  ].map(printable);
+}
