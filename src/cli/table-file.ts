@@ -3,12 +3,16 @@ import { getSystemErrorMap } from 'node:util';
 import { diagnosticLines, tally } from '../report/diagnostics.js';
 import { type CompiledTable, compilePatterns, compileTable } from '../rules/compile.js';
 import type { Diagnostic } from '../rules/diagnostic.js';
+import { lintTable } from '../rules/lint/lint.js';
 import { MAX_TABLE_BYTES } from '../rules/source.js';
 import type { BytesNeeded, Matcher } from '../rules/table.js';
 import { UsageError } from './exit.js';
 import type { Terminal } from './terminal.js';
 
 export const STDIN = '-';
+
+/** A handler's log should not open with pages of warnings. */
+const WARNINGS_AT_START = 5;
 
 export const shownName = (file: string): string => (file === STDIN ? '<stdin>' : file);
 
@@ -35,14 +39,19 @@ export async function readTableFile(file: string, terminal: Terminal): Promise<U
   return Buffer.concat(chunks);
 }
 
-/** The table that a command is to run. Its diagnostics go to stderr, and any error is a UsageError. */
+/**
+ * The table that a command is to run. Its diagnostics go to stderr, and any error is a UsageError. A command that only
+ * examines the table can do without `warnings`.
+ */
 export async function loadTable(
   file: string,
   terminal: Terminal,
+  { warnings = true } = {},
 ): Promise<{ table: CompiledTable; bytes: Uint8Array }> {
   const bytes = await readTableFile(file, terminal);
-  const { table, diagnostics } = compileTable(bytes);
-  return { table: accept(table, shownName(file), diagnostics, terminal), bytes };
+  const { table, diagnostics } = warnings ? lintTable(bytes) : compileTable(bytes);
+  if (table && warnings) warn(shownName(file), diagnostics, terminal);
+  return { table: table ?? refuse(shownName(file), diagnostics, terminal), bytes };
 }
 
 /** The patterns of `--where`, treated as `loadTable` treats a table. */
@@ -51,11 +60,15 @@ export function loadPatterns(
   terminal: Terminal,
 ): { matches: Matcher; bytesNeeded?: BytesNeeded | undefined } {
   const { matches, bytesNeeded, diagnostics } = compilePatterns(text);
-  return { matches: accept(matches, '--where', diagnostics, terminal), bytesNeeded };
+  return { matches: matches ?? refuse('--where', diagnostics, terminal), bytesNeeded };
 }
 
-function accept<T>(compiled: T | undefined, name: string, diagnostics: readonly Diagnostic[], { err }: Terminal): T {
+function warn(name: string, warnings: readonly Diagnostic[], { err }: Terminal): void {
+  for (const line of diagnosticLines(name, warnings, err.palette, WARNINGS_AT_START)) err.line(line);
+  if (warnings.length > WARNINGS_AT_START) err.line('"dlqh check" lists them.');
+}
+
+function refuse(name: string, diagnostics: readonly Diagnostic[], { err }: Terminal): never {
   for (const line of diagnosticLines(name, diagnostics, err.palette)) err.line(line);
-  if (compiled === undefined) throw new UsageError(`${name} has ${tally(diagnostics)}. No message was touched.`);
-  return compiled;
+  throw new UsageError(`${name} has ${tally(diagnostics)}. No message was touched.`);
 }

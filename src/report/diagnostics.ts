@@ -7,10 +7,17 @@ const MAX_SHOWN = 100;
 /** How much of a long line is shown, and how much of that lies before the caret. */
 const [WINDOW, LEAD] = [110, 60];
 
-/** The lines that report a file's diagnostics. Where there are too many to show, errors come before warnings. */
-export function diagnosticLines(file: string, diagnostics: readonly Diagnostic[], palette: Palette): string[] {
-  const byWeight = diagnostics.toSorted((a, b) => Number(a.severity !== 'error') - Number(b.severity !== 'error'));
-  const shown = new Set(byWeight.slice(0, MAX_SHOWN));
+const weightOf = ({ severity, code }: Diagnostic): number =>
+  severity === 'error' ? 2 : Number(code === 'discards-persistent');
+
+/** The lines that report a file's diagnostics. Of too many, errors are shown first, then warnings of a loss. */
+export function diagnosticLines(
+  file: string,
+  diagnostics: readonly Diagnostic[],
+  palette: Palette,
+  limit = MAX_SHOWN,
+): string[] {
+  const shown = new Set(diagnostics.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, limit));
   const lines = diagnostics.filter((one) => shown.has(one)).flatMap((one) => describe(file, one, palette));
   const hidden = diagnostics.length - shown.size;
   if (hidden > 0) lines.push(`${printable(file)}: ${plural(hidden, 'more diagnostic')} not shown`);
@@ -20,6 +27,23 @@ export function diagnosticLines(file: string, diagnostics: readonly Diagnostic[]
 export function diagnosticJson(file: string, diagnostic: Diagnostic): string {
   const { line, column, severity, code, message, hint = null } = diagnostic;
   return jsonLine({ type: 'diagnostic', file, line, column, severity, code, message, hint });
+}
+
+/** A workflow command of GitHub Actions. `printable` leaves no line end, so "%" alone can start an escape in its text. */
+export function annotation(
+  severity: Diagnostic['severity'],
+  properties: Readonly<Record<string, string | number>>,
+  message: string,
+): string {
+  const escape = (text: string, special: RegExp) => printable(text).replace(special, encodeURIComponent);
+  const pairs = Object.entries(properties).map(([name, value]) => `${name}=${escape(String(value), /[%:,]/g)}`);
+  return `::${severity} ${pairs.join(',')}::${escape(message, /%/g)}`;
+}
+
+export function diagnosticAnnotation(file: string, diagnostic: Diagnostic): string {
+  const { line, column, length, severity, code, message, hint } = diagnostic;
+  const place = { file, line, col: column, endColumn: column + Math.max(length - 1, 0) };
+  return annotation(severity, { ...place, title: code }, hint ? `${message} (${hint})` : message);
 }
 
 /** `2 errors, 1 warning`. Empty if there are none. */
@@ -35,7 +59,7 @@ function describe(file: string, diagnostic: Diagnostic, palette: Palette): strin
   const colour = severity === 'error' ? palette.red : palette.yellow;
   const place = palette.bold(`${printable(file)}:${line}:${column}`);
   const lines = [`${place} ${colour(`${severity} ${code}`)}: ${printable(message)}`];
-  if (lineText === '') return lines;
+  if (lineText === '') return hint ? [...lines, `  ${printable(hint)}`] : lines;
 
   const { before, marked, after } = excerpt(diagnostic);
   const margin = ' '.repeat(String(line).length + 2);

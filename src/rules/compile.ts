@@ -24,6 +24,7 @@ export interface Compilation {
   readonly table: CompiledTable | undefined;
   readonly diagnostics: readonly Diagnostic[];
   /** The table as it was written, as far as it could be read. */
+  readonly text: string;
   readonly lines: readonly Line[];
   readonly entries: readonly Entry[];
 }
@@ -38,9 +39,9 @@ export interface CompiledPatterns {
 
 export function compileTable(source: Uint8Array | string): Compilation {
   const findings = new Findings();
-  const { lines, entries } = read(source, findings);
-  const checked = checkTable(entries, findings);
-  const result = { diagnostics: findings.inFileOrder(), lines, entries };
+  const written = read(source, findings);
+  const checked = checkTable(written.entries, findings);
+  const result = { diagnostics: findings.inFileOrder(), ...written };
   if (findings.hasErrors) return { ...result, table: undefined };
   const rules = compileRules(checked.rules);
   const bytesNeeded = bytesNeededBy(rules.map((rule) => ({ patterns: rule.patterns, isFinal: endsSearch(rule) })));
@@ -59,25 +60,26 @@ export function compilePatterns(text: string): CompiledPatterns {
   return { matches, bytesNeeded, patterns, diagnostics: findings.inFileOrder() };
 }
 
-function read(source: Uint8Array | string, findings: Findings): Pick<Compilation, 'lines' | 'entries'> {
+function read(source: Uint8Array | string, findings: Findings): Pick<Compilation, 'text' | 'lines' | 'entries'> {
   const bytes = typeof source === 'string' ? Buffer.from(source) : source;
   if (bytes.length > MAX_TABLE_BYTES) {
     findings.add(FILE_START, { code: 'too-large', message: 'this is over 1 MB, the limit for a rules table' });
-    return { lines: [], entries: [] };
+    return { text: '', lines: [], entries: [] };
   }
-  const lines = splitLines(legacyHookDecode(bytes));
+  const text = legacyHookDecode(bytes);
+  const lines = splitLines(text);
   const entries: Entry[] = [];
   const binary = lines.find((line) => line.text.includes('\0') && !isComment(line));
   if (binary) {
     const message = 'this has NUL bytes: it is not text, or is UTF-16 with no byte order mark';
     findings.add(spanOf(binary, binary.text.indexOf('\0'), 1), { code: 'not-text', message, hint: 'save it as UTF-8' });
-    return { lines, entries };
+    return { text, lines, entries };
   }
-  for (const text of joinLines(lines, findings)) {
+  for (const entryText of joinLines(lines, findings)) {
     if (findings.isFull) break;
-    entries.push(parseEntry(text, findings));
+    entries.push(parseEntry(entryText, findings));
   }
-  return { lines, entries };
+  return { text, lines, entries };
 }
 
 function controlOf({ INPUTQ, INPUTQM, RETRYINT = 60, WAIT = Infinity }: Settings): Control {

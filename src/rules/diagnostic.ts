@@ -1,4 +1,20 @@
-/** Every code, with its severity. Scripts rely on these names, and docs/rules.md explains each. */
+/** The warnings that a comment can silence. */
+export const LINT_CODES = {
+  'unreachable-rule': 'warning',
+  'no-catch-all': 'warning',
+  'discards-persistent': 'warning',
+  'forward-to-input': 'warning',
+  'unguarded-replyq': 'warning',
+  'destq-keeps-header': 'warning',
+  'destq-drops-qmgr': 'warning',
+  'lower-case-name': 'warning',
+  'unknown-reason': 'warning',
+  'futile-retry': 'warning',
+  'no-effect': 'warning',
+  'no-conversion': 'warning',
+} as const;
+
+/** Every code, with its severity. Scripts rely on these names, and docs/diagnostics.md explains each. */
 export const SEVERITY_OF = {
   'too-large': 'error',
   'not-text': 'error',
@@ -21,7 +37,19 @@ export const SEVERITY_OF = {
   'no-patterns': 'error',
   'not-a-pattern': 'error',
   'too-many-errors': 'error',
-  'no-conversion': 'warning',
+  ...LINT_CODES,
+  'bad-allow': 'warning',
+  'unused-allow': 'warning',
+  // Only with --portable.
+  'added-spelling': 'error',
+  'added-pattern': 'error',
+  'zos-keyword': 'error',
+  'split-control': 'error',
+  'missing-separator': 'error',
+  'long-line': 'error',
+  'sequence-number': 'error',
+  'file-encoding': 'error',
+  'no-last-newline': 'warning',
 } as const;
 
 export type Code = keyof typeof SEVERITY_OF;
@@ -51,6 +79,13 @@ export interface Diagnostic extends Span, Fault {
   readonly severity: (typeof SEVERITY_OF)[Code];
 }
 
+export const diagnosticOf = (finding: Span & Fault): Diagnostic => ({
+  ...finding,
+  severity: SEVERITY_OF[finding.code],
+});
+
+export const byPlace = (a: Span, b: Span): number => a.line - b.line || a.column - b.column;
+
 /** A file with more errors than this is not a rules table, and looking for suggestions is slow. */
 export const MAX_ERRORS = 1000;
 
@@ -79,7 +114,7 @@ export class Findings {
   }
 
   inFileOrder(): Diagnostic[] {
-    return this.#found.toSorted((a, b) => a.line - b.line || a.column - b.column);
+    return this.#found.toSorted(byPlace);
   }
 }
 

@@ -35,6 +35,8 @@ export interface Clause {
   readonly keyword: Keyword | undefined;
   readonly spelling: string;
   readonly span: Span;
+  /** False if it follows the bracket of the clause before with nothing between. */
+  readonly isSeparated: boolean;
   /** Undefined if it could not be read, which has been reported. */
   readonly value: Value | undefined;
 }
@@ -128,7 +130,8 @@ function readClause(phrase: ClausePhrase, source: EntryText, findings: Findings)
   const spelling = spellingOf(head);
   const name = brief(fold(spelling));
   const span = source.span(head.startOffset, head.startOffset + spelling.length);
-  const clause = { keyword: keywordOf(spelling), spelling, span, value: undefined };
+  const isSeparated = source.text[head.startOffset - 1] !== ')';
+  const clause = { keyword: keywordOf(spelling), spelling, span, isSeparated, value: undefined };
 
   // Where the bracket is missing, commas at the end are separators.
   const parts = close

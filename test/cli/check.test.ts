@@ -62,3 +62,41 @@ test.each([[[]], [['-', '-']], [['']]])('takes %j for bad usage', async (args) =
 test('needs no native module', async () => {
   expect((await check([good()], { env: { NODE_OPTIONS: '--no-addons' } })).stdout).toContain('valid');
 });
+
+test('exits 1 on a warning with --strict, unless a comment allows it', async () => {
+  const { stdout } = await check(['--strict', '-'], { status: 1, input: 'ACTION(DISCARD)' });
+  expect(stdout).toMatch(/warning discards-persistent.*1 warning, which --strict refuses\n$/s);
+  await check(['--strict', '-'], { input: '* dlqh: allow discards-persistent\nACTION(DISCARD)' });
+});
+
+test('says whether a table is portable', async () => {
+  const options = { status: 1, input: 'ACTION(LEAVE)\n' };
+  expect((await check(['--portable', good(), '-'], options)).stdout).toMatch(
+    /^good\.rul: valid, 2 rules, portable\n.*write IGNORE.*valid, 1 rule, not portable, 1 error\n$/s,
+  );
+  const { json } = await check(['--portable', '--format', 'json', '-'], options);
+  expect(json('table')).toMatchObject([{ valid: true, portable: false, passed: false }]);
+});
+
+test('annotates for GitHub, and names a file nowhere else', async () => {
+  const { stdout, stderr } = await check(['--format', 'github', bad(), good(), '##[error]absent'], { status: 2 });
+  expect(stdout.split('\n')).toEqual([
+    expect.stringMatching(/^::error file=bad\.rul,line=2,col=8,endColumn=17,title=bad-value::REASON: /),
+    expect.stringMatching(/^::error title=dlqh check::Cannot read/),
+    '1 of 3 tables passed.',
+    '',
+  ]);
+  expect(stderr).toBe('');
+});
+
+test.each([[['--format', 'xml']], [['--json', '--format', 'github']]])('refuses %j', async (flags) => {
+  expect((await check([...flags, good()], { status: 2 })).stdout).toBe('');
+});
+
+test('run starts with a few of the warnings, that of a loss among them', async () => {
+  const rules = workspace().file('many.rul', `${'DESTQ(a) ACTION(RETRY)\n'.repeat(300)}ACTION(DISCARD)\n`);
+  await workspace().dlqh(['sandbox', 'create', 'box']);
+  const { stderr } = await workspace().dlqh(['run', '--sandbox', 'box', '--once', '-f', rules]);
+  expect(stderr.match(/ warning /g)).toHaveLength(5);
+  expect(stderr).toMatch(/discards-persistent.*296 more diagnostics not shown/s);
+});

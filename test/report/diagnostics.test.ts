@@ -1,4 +1,4 @@
-import { diagnosticLines, tally } from '../../src/report/diagnostics.js';
+import { annotation, diagnosticLines, tally } from '../../src/report/diagnostics.js';
 import { paletteFor } from '../../src/report/text.js';
 import { compileTable } from '../../src/rules/compile.js';
 
@@ -51,3 +51,9 @@ test.each([
   ['CONVERT(YES) RETRY(0)', '2 errors, 1 warning'],
   ['x\n'.repeat(2000), 'over 1,000 errors'],
 ])('tallies a table (%#)', (source, expected) => expect(tally(compileTable(source).diagnostics)).toBe(expected));
+
+test('lets neither a property nor the text of an annotation forge a workflow command', () => {
+  expect(annotation('warning', { file: 'a,line=9::%0A\n::error', line: 1 }, '100%0A\r\n::stop-commands::x')).toBe(
+    '::warning file=a%2Cline=9%3A%3A%250A\\x0A%3A%3Aerror,line=1::100%250A\\x0D\\x0A::stop-commands::x',
+  );
+});

@@ -1,7 +1,6 @@
 import { readFileSync, readdirSync } from 'node:fs';
-import { compileTable } from '../../src/rules/compile.js';
-import { SEVERITY_OF } from '../../src/rules/diagnostic.js';
 import { KEYWORDS } from '../../src/rules/keywords.js';
+import { lintTable } from '../../src/rules/lint/lint.js';
 import { route } from '../../src/rules/route.js';
 import { deadLetter } from '../kit/messages.js';
 import { tableOf } from './tables.js';
@@ -10,12 +9,11 @@ const read = (name) => readFileSync(`rules/${name}`, 'utf8');
 
 describe.each(readdirSync('rules').filter((name) => name.endsWith('.rul')))('%s', (name) => {
   const source = read(name);
-  const { table, diagnostics } = compileTable(source);
+  const { table, diagnostics } = lintTable(source, { portable: true });
 
-  test("is clean, and keeps to IBM's spellings and 72 columns of ASCII", () => {
+  test('is clean and portable, and keeps to 72 columns of ASCII', () => {
     expect(diagnostics).toEqual([]);
     expect(source.split('\n').filter((line) => !/^[ -~]{0,72}$/.test(line))).toEqual([]);
-    expect(source).not.toMatch(/\b(FWD|DEST)\(|LEAVE|NON_PERSISTENT/);
   });
 
   test('ends in a catch-all, discards nothing persistent, and defines the queues that it forwards to', () => {
@@ -43,8 +41,8 @@ test.each([
   expect(steps.join(' ')).toBe(expected);
 });
 
-test('the manual has every keyword and code, and a valid example', () => {
+test('the manual has every keyword, and a valid example', () => {
   const manual = readFileSync('docs/rules.md', 'utf8');
-  expect([...KEYWORDS, ...Object.keys(SEVERITY_OF)].filter((word) => !manual.includes(`\`${word}\``))).toEqual([]);
+  expect(KEYWORDS.filter((word) => !manual.includes(`\`${word}\``))).toEqual([]);
   expect(tableOf(manual.split('```')[1]).rules).toHaveLength(3);
 });

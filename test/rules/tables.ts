@@ -1,4 +1,5 @@
 import { compileTable } from '../../src/rules/compile.js';
+import { lintTable } from '../../src/rules/lint/lint.js';
 import { route } from '../../src/rules/route.js';
 
 export function tableOf(source) {
@@ -16,6 +17,10 @@ export function meaningOf(source) {
 /** Each diagnostic as `line:column code`. */
 export const faultsOf = (source) =>
   compileTable(source).diagnostics.map(({ line, column, code }) => `${line}:${column} ${code}`);
+
+/** Each diagnostic, lints included, as `line code`. */
+export const lintsOf = (source, options = {}) =>
+  lintTable(source, options).diagnostics.map(({ line, code }) => `${line} ${code}`);
 
 export const linesMet = (table, letter) => route(table, letter, 0).map(({ line }) => line);
 

@@ -1,0 +1,38 @@
+import { brief } from '../diagnostic.js';
+import { TEXT_FIELDS } from '../fields.js';
+import { quote } from '../pattern.js';
+import { endsSearch } from '../route.js';
+import { type Finding, type Subject, clauseOf } from './subject.js';
+
+const TAKES_A_NAME = new Set(['INPUTQ', 'INPUTQM', 'FWDQ', 'FWDQM', ...Object.keys(TEXT_FIELDS)]);
+
+export function foldedNames({ entries }: Subject): Finding[] {
+  return entries
+    .flatMap(({ clauses }) => clauses)
+    .flatMap(({ keyword = '', value }): Finding | [] => {
+      if (!value || value.isQuoted || value.text === value.spelling || !TAKES_A_NAME.has(keyword)) return [];
+      // &DESTQ is a word of the language, and MQ's own formats are all in upper case.
+      if (value.text.startsWith(keyword === 'FORMAT' ? 'MQ' : '&')) return [];
+      return {
+        ...value.span,
+        code: 'lower-case-name',
+        message: `without quotes, ${brief(value.spelling)} means ${brief(value.text)}`,
+        hint: 'quote it, or write it in upper case',
+        mend: quote(value.spelling),
+      };
+    });
+}
+
+const ONLY_FOR_PUTS = { RETRY: 'makes no attempt that can fail', PUTAUT: 'puts nothing' } as const;
+
+export function idleKeywords({ rules }: Subject): Finding[] {
+  return rules.filter(endsSearch).flatMap((rule) =>
+    (['RETRY', 'PUTAUT'] as const).flatMap((keyword): Finding | [] => {
+      const clause = clauseOf(rule, keyword);
+      if (!clause) return [];
+      const message = `${keyword} has no effect: ACTION(${rule.action.kind}) ${ONLY_FOR_PUTS[keyword]}`;
+      const hint = keyword === 'RETRY' ? 'remove it; to retry first, put an ACTION(RETRY) rule above' : 'remove it';
+      return { ...clause.span, code: 'no-effect', message, hint };
+    }),
+  );
+}

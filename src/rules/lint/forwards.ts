@@ -1,0 +1,80 @@
+import { namesLocalQueue } from '../../message/names.js';
+import { MQ } from '../../message/symbols.js';
+import type { CompiledRule } from '../compile.js';
+import { keywordOf } from '../keywords.js';
+import type { Pattern } from '../pattern.js';
+import type { PutAction } from '../table.js';
+import { compileWildcard } from '../wildcard.js';
+import { type Finding, type Subject, clauseOf, numberOf, placeOf, wildcardOf } from './subject.js';
+
+type Forward = CompiledRule & { readonly action: PutAction };
+
+const NO_REPLY_QUEUE: Pattern = { kind: 'text', keyword: 'REPLYQ', wildcard: '' };
+
+const forwardsOf = ({ rules }: Subject): Forward[] =>
+  rules.filter((rule): rule is Forward => rule.action.kind === 'FWD');
+
+const forwardsTo = (subject: Subject, queue: string): Forward[] =>
+  forwardsOf(subject).filter(({ action }) => action.queue === queue);
+
+/** `&DESTQ` and the like are what the rule's pattern says. If that has wildcards, it equals no name. */
+function resolve(name: string, rule: CompiledRule): string {
+  const keyword = name.startsWith('&') ? keywordOf(name.slice(1)) : undefined;
+  return keyword ? wildcardOf(rule, keyword) : name;
+}
+
+export function forwardsToInput(subject: Subject): Finding[] {
+  const { inputQueue: queue, inputQueueManager: queueManager = '' } = subject.control;
+  if (!queue) return [];
+  const loops = (rule: Forward) =>
+    namesLocalQueue(
+      { queue: resolve(rule.action.queue, rule), queueManager: resolve(rule.action.queueManager, rule) },
+      { queue, queueManager },
+    );
+  return forwardsOf(subject)
+    .filter(loops)
+    .map((rule) => ({
+      ...placeOf(rule, 'FWDQ'),
+      code: 'forward-to-input',
+      message: `${queue} is the table's INPUTQ, and dlqh never puts a message back on the queue that it reads`,
+      hint: 'name another queue, or use ACTION(IGNORE)',
+    }));
+}
+
+export function unguardedReplyQueues(subject: Subject): Finding[] {
+  return forwardsTo(subject, '&REPLYQ')
+    .filter((rule) => compileWildcard(wildcardOf(rule, 'REPLYQ'))(''))
+    .filter((rule) => !isRequest(rule) && !subject.endings.of([...rule.patterns, NO_REPLY_QUEUE], rule.line))
+    .map((rule) => ({
+      ...placeOf(rule, 'FWDQ'),
+      code: 'unguarded-replyq',
+      message: 'this rule also matches messages with no reply queue, and fails on each',
+      hint: 'give it the pattern REPLYQ(?*)',
+    }));
+}
+
+/** MQ refuses a request that names no reply queue. */
+const isRequest = (rule: CompiledRule): boolean => numberOf(rule, 'MSGTYPE') === MQ.MQMT_REQUEST;
+
+export function headersSentToDestination(subject: Subject): Finding[] {
+  return forwardsTo(subject, '&DESTQ')
+    .filter(({ action }) => action.keepHeader)
+    .map((rule) => ({
+      ...placeOf(rule, 'FWDQ'),
+      code: 'destq-keeps-header',
+      message: 'the application that reads &DESTQ will find a dead-letter header in front of the body',
+      hint: 'give the rule HEADER(NO)',
+    }));
+}
+
+export function droppedQueueManagers(subject: Subject): Finding[] {
+  const local = ['', subject.control.inputQueueManager];
+  return forwardsTo(subject, '&DESTQ')
+    .filter((rule) => !clauseOf(rule, 'FWDQM') && !local.includes(wildcardOf(rule, 'DESTQM')))
+    .map((rule) => ({
+      ...placeOf(rule, 'FWDQ'),
+      code: 'destq-drops-qmgr',
+      message: 'with no FWDQM, a message bound for another queue manager goes to a queue of that name on this one',
+      hint: "add FWDQM(&DESTQM), or FWDQM(' ') if that is meant",
+    }));
+}

@@ -1,0 +1,52 @@
+import { type Compilation, compileTable } from '../compile.js';
+import { type Diagnostic, Findings, byPlace, diagnosticOf } from '../diagnostic.js';
+import { endsSearch } from '../route.js';
+import { withoutAllowed } from './allow.js';
+import { foldedNames, idleKeywords } from './clauses.js';
+import { Cover } from './cover.js';
+import { droppedQueueManagers, forwardsToInput, headersSentToDestination, unguardedReplyQueues } from './forwards.js';
+import { unportable } from './portable.js';
+import { discardsOfPersistent, missingCatchAll, unreachableRules } from './reach.js';
+import { futileRetries, unknownReasons } from './reasons.js';
+import type { Lint } from './subject.js';
+
+const LINTS: readonly Lint[] = [
+  unreachableRules,
+  missingCatchAll,
+  discardsOfPersistent,
+  forwardsToInput,
+  unguardedReplyQueues,
+  headersSentToDestination,
+  droppedQueueManagers,
+  foldedNames,
+  unknownReasons,
+  futileRetries,
+  idleKeywords,
+];
+
+/** `compileTable`, with the lints among its diagnostics. An error from `portable` leaves the table fit for dlqh. */
+export function lintTable(source: Uint8Array | string, { portable = false } = {}): Compilation {
+  const bytes = typeof source === 'string' ? Buffer.from(source) : source;
+  const compilation = compileTable(bytes);
+  const diagnostics = withoutAllowed([...compilation.diagnostics, ...lintsOf(compilation)], compilation);
+  const all = portable ? [...diagnostics, ...portabilityOf(bytes, compilation)] : diagnostics;
+  return { ...compilation, diagnostics: all.sort(byPlace) };
+}
+
+/** A rule that could not be read may be the catch-all or the guard, so an error leaves nothing to prove from. */
+function lintsOf({ table, entries }: Compilation): Diagnostic[] {
+  if (!table) return [];
+  const subject = { ...table, entries, endings: new Cover(table.rules.filter(endsSearch), table.rules.length) };
+  return LINTS.flatMap((lint) => lint(subject)).map(diagnosticOf);
+}
+
+function portabilityOf(bytes: Uint8Array, compilation: Compilation): Diagnostic[] {
+  const { entries, diagnostics } = compilation;
+  if (entries.length === 0 || diagnostics.some(({ code }) => code === 'too-many-errors')) return [];
+  const findings = new Findings();
+  for (const finding of unportable(bytes, compilation).sort(byPlace)) {
+    const { code, message, hint, mend, ...span } = finding;
+    findings.add(span, { code, message, hint, mend });
+  }
+  return findings.inFileOrder();
+}

@@ -1,0 +1,124 @@
+import type { Compilation } from '../compile.js';
+import { FILE_START } from '../diagnostic.js';
+import { KEYWORD_ALIASES, type AddedKeyword, isAdded, isControl } from '../keywords.js';
+import { SYMBOL_ALIASES } from '../numbers.js';
+import type { Clause } from '../parse.js';
+import { isComment, spanOf } from '../source.js';
+import { ACTION_ALIASES, wordOf } from '../values.js';
+import type { Finding } from './subject.js';
+
+const SIGNIFICANT_COLUMNS = 72;
+/** A comment is not significant, and those of IBM's own examples run past column 72. It must still fit a record. */
+const RECORD_COLUMNS = 80;
+
+const BYTE_ORDER_MARK = /^(?:efbbbf|fffe|feff)/;
+
+const VALUE_ALIASES: Readonly<Record<string, ReadonlyMap<string, string>>> = {
+  ACTION: ACTION_ALIASES,
+  PERSIST: SYMBOL_ALIASES,
+};
+
+const INSTEAD_OF: Readonly<Record<AddedKeyword, string>> = {
+  MSGID: 'use "dlqh move --msgid" for one message',
+  CORRELID: 'use "dlqh move --correlid" for these messages',
+  AGE: 'the nearest is RETRY(n) with RETRYINT',
+  SIZE: 'the nearest is REASON(MQRC_MSG_TOO_BIG_FOR_Q)',
+  BODY: 'the nearest is FORMAT or APPLNAME',
+  PROPERTY: 'the nearest is APPLIDAT or APPLNAME',
+};
+
+/** What dlqh reads and runmqdlq, by its documentation, would not. */
+export function unportable(bytes: Uint8Array, compilation: Compilation): Finding[] {
+  const clauses = compilation.entries.flatMap((entry) => entry.clauses);
+  return [
+    ...byteOrderMark(bytes),
+    ...[oddLineEnds, missingLastNewline, longLines, sequenceNumbers, splitControl].flatMap((find) => find(compilation)),
+    ...[addedSpellings, foreignKeyword, missingSeparator].flatMap((find) => clauses.flatMap(find)),
+  ];
+}
+
+function byteOrderMark(bytes: Uint8Array): Finding[] {
+  if (!BYTE_ORDER_MARK.test(Buffer.from(bytes.subarray(0, 3)).toString('hex'))) return [];
+  const message = `runmqdlq does not read ${bytes[0] === 0xef ? 'a byte order mark' : 'UTF-16'}`;
+  return [{ ...FILE_START, code: 'file-encoding', message, hint: 'save the file as UTF-8 with no byte order mark' }];
+}
+
+function oddLineEnds({ text, lines }: Compilation): Finding[] {
+  const at = text.endsWith('\x1a') && !/\r(?!\n)/.test(text) ? text.length - 1 : text.search(/\r(?!\n)/);
+  const line = at < 0 ? undefined : lines[text.slice(0, at).split('\n').length - 1];
+  if (!line) return [];
+  const [what, hint] = text[at] === '\r' ? ['a lone CR', 'end lines in LF or CRLF'] : ['Ctrl-Z', 'delete it'];
+  return [{ ...spanOf(line, line.text.length, 0), code: 'file-encoding', message: `this line ends in ${what}`, hint }];
+}
+
+function missingLastNewline({ lines, entries }: Compilation): Finding[] {
+  const end = entries.at(-1)?.end;
+  if (end?.line !== lines.length) return [];
+  const message = 'on Windows, runmqdlq needs a line end after the last rule';
+  return [{ ...end, code: 'no-last-newline', message, hint: 'add one' }];
+}
+
+function longLines({ lines }: Compilation): Finding[] {
+  return lines.flatMap((line): Finding | [] => {
+    const [what, limit, hint] = isComment(line)
+      ? ['comment', RECORD_COLUMNS, 'go on in another comment']
+      : ['line', SIGNIFICANT_COLUMNS, 'end the line with "+", and go on in the next'];
+    const { length } = line.text.trimEnd();
+    if (length <= limit) return [];
+    const message = `this ${what} has ${length} columns, and a portable one has up to ${limit}`;
+    return { ...spanOf(line, limit, length - limit), code: 'long-line', message, hint };
+  });
+}
+
+/** Once for the file, because an editor numbers every line. */
+function sequenceNumbers({ lines }: Compilation): Finding[] {
+  const line = lines.find((one) => one.hasSequenceNumber && !isComment(one));
+  if (!line) return [];
+  const message = 'only z/OS drops sequence numbers, and runmqdlq would take them for part of a rule';
+  const hint = 'clear columns 73 to 80 of every line';
+  return [{ ...spanOf(line, line.text.length, 0), code: 'sequence-number', message, hint }];
+}
+
+function splitControl({ entries }: Compilation): Finding[] {
+  const isControlData = ({ keyword }: Clause) => keyword !== undefined && isControl(keyword);
+  const isOfRule = ({ keyword }: Clause) => keyword !== undefined && !isControl(keyword);
+  // Control data below a rule is an error to dlqh as well.
+  const firstRule = entries.findIndex(({ clauses }) => clauses.some(isOfRule));
+  return entries.slice(0, firstRule < 0 ? undefined : firstRule + 1).flatMap(({ clauses }, index): Finding | [] => {
+    const clause = clauses.find(isControlData);
+    if (!clause || (index === 0 && index !== firstRule)) return [];
+    const hint =
+      index === 0
+        ? 'give it a line of its own, above this rule'
+        : `move it to line ${entries[0]?.start.line ?? 1}, which "+" can continue`;
+    const message = 'runmqdlq takes control data only as one entry of its own, the first';
+    return { ...clause.span, code: 'split-control', message, hint };
+  });
+}
+
+function addedSpellings({ keyword, spelling, span, value }: Clause): Finding[] {
+  const words = [{ span, word: wordOf(spelling), aliases: KEYWORD_ALIASES as ReadonlyMap<string, string> | undefined }];
+  if (value) words.push({ span: value.span, word: wordOf(value.text), aliases: VALUE_ALIASES[keyword ?? ''] });
+  return words.flatMap(({ span, word, aliases }): Finding | [] => {
+    const mend = aliases?.get(word);
+    const message = `runmqdlq does not know the spelling ${word}`;
+    return mend ? { ...span, code: 'added-spelling', message, hint: `write ${mend}`, mend } : [];
+  });
+}
+
+function foreignKeyword({ keyword, span }: Clause): Finding[] {
+  if (keyword === 'CONVERT') {
+    const message = 'only the z/OS handler has CONVERT';
+    return [{ ...span, code: 'zos-keyword', message, hint: 'remove it' }];
+  }
+  if (!keyword || !isAdded(keyword)) return [];
+  return [{ ...span, code: 'added-pattern', message: `runmqdlq has no ${keyword} pattern`, hint: INSTEAD_OF[keyword] }];
+}
+
+function missingSeparator({ span, isSeparated }: Clause): Finding[] {
+  if (isSeparated) return [];
+  const isLineStart = span.lineText.slice(0, span.column - 1).trim() === '';
+  const hint = isLineStart ? 'put a blank before the sign that continues the line above' : 'add a blank here';
+  const message = 'runmqdlq needs a blank or a comma between keywords';
+  return [{ ...span, length: 0, code: 'missing-separator', message, hint, mend: isLineStart ? undefined : ' ' }];
+}

@@ -1,0 +1,46 @@
+import { lostReplyMeaning, meaningOf } from '../../message/reasons.js';
+import { MQ, describeReason, reasonName } from '../../message/symbols.js';
+import { type Finding, type Subject, clauseOf, numberOf, placeOf, wildcardOf } from './subject.js';
+
+/** Where a number is right though it has no MQRC_ or MQFB_ name. */
+const NAMELESS: readonly (readonly [first: number, last: number])[] = [
+  [MQ.MQRC_APPL_FIRST, MQ.MQRC_APPL_LAST],
+  [MQ.MQFB_APPL_FIRST, MQ.MQFB_APPL_LAST],
+  // The IMS bridge adds 300 to an OTMA sense code, and 600 to the reason for sense code 1A.
+  [MQ.MQFB_IMS_FIRST, MQ.MQFB_IMS_LAST],
+  [600, 855],
+  // The MQRCCF_ codes, of the command server and channels.
+  [3001, 3399],
+  [4001, 4099],
+];
+
+export function unknownReasons({ rules }: Subject): Finding[] {
+  return rules.flatMap((rule) =>
+    (['REASON', 'FEEDBACK'] as const).flatMap((keyword): Finding | [] => {
+      const value = numberOf(rule, keyword);
+      if (value === undefined || clauseOf(rule, keyword)?.value?.text.toUpperCase().includes('MQ')) return [];
+      if (reasonName(value) || NAMELESS.some(([first, last]) => value >= first && value <= last)) return [];
+      const message = `${value} is not a reason or feedback code that dlqh knows, nor in a range kept for applications`;
+      return { ...placeOf(rule, keyword), code: 'unknown-reason', message, hint: 'a symbol cannot be mistyped unseen' };
+    }),
+  );
+}
+
+export function futileRetries({ rules, control }: Subject): Finding[] {
+  // A table that ends by itself is how people replay messages once they have mended the cause.
+  const isReplay = control.waitMs === 0;
+  return rules.flatMap((rule): Finding | [] => {
+    const { action } = rule;
+    const reason = numberOf(rule, 'REASON');
+    if (action.kind !== 'RETRY' || reason === undefined) return [];
+    const { retry, text } = lostReplyMeaning(reason, wildcardOf(rule, 'DESTQ')) ?? meaningOf(reason);
+    const needsMending = retry === 'after-fix' && !isReplay && !isAnotherPut(reason, action.asSender);
+    if (retry !== 'no' && !needsMending) return [];
+    const message = `${describeReason(reason)} does not heal by itself. ${text}`;
+    return { ...placeOf(rule, 'REASON'), code: 'futile-retry', message, hint: 'park these with ACTION(FWD)' };
+  });
+}
+
+/** Whether the retry differs from the put that failed, in its authority or its binding, and so may work at once. */
+const isAnotherPut = (reason: number, asSender: boolean): boolean =>
+  reason === MQ.MQFB_BIND_OPEN_CLUSRCVR_DEL || (reason === MQ.MQRC_NOT_AUTHORIZED && !asSender);

@@ -1,0 +1,34 @@
+import type { CompiledRule, CompiledTable } from '../compile.js';
+import type { Fault, Span } from '../diagnostic.js';
+import type { Keyword } from '../keywords.js';
+import type { Clause, Entry } from '../parse.js';
+import type { Cover } from './cover.js';
+
+/** A table that has no errors. */
+export interface Subject extends CompiledTable {
+  readonly entries: readonly Entry[];
+  /** Its IGNORE and DISCARD rules. No others keep a message from the rules below, because a put can fail. */
+  readonly endings: Cover;
+}
+
+export type Finding = Span & Fault;
+
+export type Lint = (subject: Subject) => Finding[];
+
+export const clauseOf = ({ entry }: CompiledRule, keyword: Keyword): Clause | undefined =>
+  entry.clauses.find((clause) => clause.keyword === keyword);
+
+/** A keyword's value, or the start of a rule that lacks the keyword. */
+export const placeOf = (rule: CompiledRule, keyword: Keyword): Span =>
+  clauseOf(rule, keyword)?.value?.span ?? rule.entry.start;
+
+/** The wildcard that a rule has for a text field. */
+export function wildcardOf({ patterns }: CompiledRule, keyword: Keyword): string {
+  const pattern = patterns.find((one) => one.keyword === keyword);
+  return pattern?.kind === 'text' ? pattern.wildcard : '*';
+}
+
+export function numberOf({ patterns }: CompiledRule, keyword: Keyword): number | undefined {
+  const pattern = patterns.find((one) => one.keyword === keyword);
+  return pattern?.kind === 'number' ? pattern.value : undefined;
+}
