@@ -21,7 +21,8 @@ export async function rehearse(args: RunArguments, selection: Selection, termina
   }
   if (!namesAPlace(args, terminal)) return validateOnly(args, terminal);
   const { table } = await loadTable(args.file, terminal);
-  const old = args.compare === undefined ? undefined : (await loadTable(args.compare, terminal)).table;
+  const old =
+    args.compare === undefined ? undefined : (await loadTable(args.compare, terminal, { warnings: false })).table;
   const appetite = (letter: Letter) => Math.max(bytesToRoute(table, letter), old ? bytesToRoute(old, letter) : 0);
   const { out, err } = terminal;
 

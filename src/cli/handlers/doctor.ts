@@ -10,7 +10,7 @@ import type { Terminal } from '../terminal.js';
 export async function run(args: DoctorArguments, terminal: Terminal): Promise<ExitStatus> {
   const appQueues = (args['app-queue'] ?? []).map((name) => objectName('--app-queue', name));
   const origin = args.origin === undefined ? undefined : objectName('--origin', args.origin);
-  const table = args.file === undefined ? undefined : (await loadTable(args.file, terminal)).table;
+  const table = args.file === undefined ? undefined : (await loadTable(args.file, terminal, { warnings: false })).table;
   const user = args.user ?? (terminal.env['DLQH_USER'] || undefined);
 
   const visit = await preparePlace(args, terminal, { access: 'read', control: table?.control, needsQueue: 'if-any' });

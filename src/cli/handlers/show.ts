@@ -27,7 +27,7 @@ export async function run(args: ShowArguments, terminal: Terminal): Promise<Exit
     const appetite = ({ length }: Letter) => length;
     return lookAt(args, terminal, { selection, appetite }, (source) => writeBody(source, selection, terminal));
   }
-  const table = args.file === undefined ? undefined : (await loadTable(args.file, terminal)).table;
+  const table = args.file === undefined ? undefined : (await loadTable(args.file, terminal, { warnings: false })).table;
   const appetite = (letter: Letter) => Math.max(bytesToShow(letter, args), table ? bytesToRoute(table, letter) : 0);
   return lookAt(args, terminal, { selection, appetite, ...(table && { control: table.control }) }, (source) =>
     showEach(source, { args, selection, table }, terminal),
