@@ -1,0 +1,52 @@
+import type { DumpedMessage } from '../dump/dump.js';
+import { layersOf, readLetter } from '../message/letter.js';
+import { propertiesOf } from '../message/properties.js';
+import type { CompiledTable } from '../rules/compile.js';
+import { bytesToRoute } from '../rules/route.js';
+import type { MessageKeys } from './schema.js';
+import type { Reading } from './values.js';
+
+type Choice = Pick<MessageKeys, 'MSGID' | 'number'>;
+
+const keyOf = (msgId: Buffer | undefined, number: number | undefined) =>
+  `${msgId?.toString('hex') ?? ''} ${number ?? ''}`;
+
+/** Reads a dump once, keeping only what these cases ask for. The function that it returns gives each its message. */
+export async function pickFrom(
+  messages: AsyncIterable<DumpedMessage>,
+  choices: readonly Choice[],
+): Promise<(choice: Choice) => Reading<DumpedMessage>> {
+  const found = new Map(choices.map(({ MSGID, number }) => [keyOf(MSGID, number), [] as DumpedMessage[]]));
+  let total = 0;
+  for await (const message of messages) {
+    total++;
+    for (const msgId of [message.md.raw('msgId'), undefined]) {
+      for (const number of [total, undefined]) {
+        const matches = found.get(keyOf(msgId, number));
+        if (matches && matches.length < 2) matches.push(message);
+      }
+    }
+  }
+  return ({ MSGID, number }) => {
+    const [value, other] = found.get(keyOf(MSGID, number)) ?? [];
+    if (value && !other) return { value };
+    if (other && MSGID) return { problem: 'more than one of its messages has this MSGID: pick one with number' };
+    if (other) return { problem: `it has ${total} messages: pick one with MSGID or number` };
+    const asked = [MSGID && 'MSGID', number !== undefined && 'number'].filter(Boolean).join(' and ');
+    return { problem: asked ? `no message in it has this ${asked}; it holds ${total}` : 'it has no messages' };
+  };
+}
+
+/** Why a table cannot be tried on this copy of a message: a pattern would miss for want of what was left out. */
+export function lackOf(message: DumpedMessage, table: CompiledTable, origin: string | undefined): string | undefined {
+  if (Math.min(message.length, bytesToRoute(table, readLetter(message, origin))) > message.data.length) {
+    return 'it has only the start of this message, and the table looks further in';
+  }
+  const asks = table.rules.some(({ patterns }) => patterns.some(({ kind }) => kind === 'property'));
+  // A dump without bodies keeps each MQRFH2, emptied, unless it was told to keep the properties.
+  const isEmptied = () =>
+    layersOf(message).headers.some(({ kind }) => kind === 'MQRFH2') && propertiesOf(message).properties.length === 0;
+  return asks && (message.lacksProperties ?? (message.isHeadersOnly && isEmptied()))
+    ? 'it has this message without its properties, which the table asks about'
+    : undefined;
+}

@@ -1,0 +1,207 @@
+import type { Event, RestCause } from '../engine/events.js';
+import { Handler } from '../engine/handler.js';
+import { MemoryLedger } from '../engine/memory-ledger.js';
+import { MIN_PASS_SPACING_MS } from '../engine/schedule.js';
+import { type Letter, deadLetteredAt, isDeadLetter, readLetter } from '../message/letter.js';
+import { type Target, namesLocalQueue } from '../message/names.js';
+import type { CompiledTable } from '../rules/compile.js';
+import { route, targetOf } from '../rules/route.js';
+import type { Rule } from '../rules/table.js';
+import type { Behaviour, Case } from './case.js';
+import { SimulatedClock } from './simulated-clock.js';
+import { Stage, type Whereabouts } from './stage.js';
+import { MAX_TIME_MS } from './values.js';
+
+const MAX_PASSES = 10_000;
+
+/** Each pass copies the message, so a large one gets fewer of them. */
+const MAX_BYTES_PASSED = 2 ** 31;
+
+/** A message that is put with its header gains one on each return, and every pass reads them all. */
+const MAX_HEADERS_GAINED = 200;
+
+/** A put or a discard that was tried. */
+export interface Deed {
+  /** From the start of the case, to the second. */
+  readonly atMs: number;
+  readonly rule: Rule;
+  /** Under that rule, from 1. */
+  readonly attempt: number;
+  /** Undefined for a discard. */
+  readonly target: Target | undefined;
+  readonly outcome: 'moved' | 'bounced' | 'failed' | 'discarded';
+  readonly reason: number | undefined;
+}
+
+export interface Outcome extends Whereabouts {
+  readonly deeds: readonly Deed[];
+  /** The puts among them. */
+  readonly attempts: number;
+  /** Until the last of them. */
+  readonly timeMs: number;
+  /** The last that acted, or that holds the message where it is. */
+  readonly rule: Rule | undefined;
+  readonly reached: ReadonlySet<Rule>;
+  /** Why a message that is left has no attempt to come. */
+  readonly rest: RestCause | undefined;
+  /** The limit at which the case was cut off, with more still to happen. */
+  readonly cutOff: { readonly passes: number } | 'time' | undefined;
+  /** The behaviours of queues that nothing put to. */
+  readonly unmet: readonly Behaviour[];
+}
+
+/** Runs a table on a case's message until nothing more can happen to it. */
+export const tryCase = (table: CompiledTable, given: Case): Promise<Outcome> => new Trial(table, given).run();
+
+class Trial {
+  readonly #clock: SimulatedClock;
+  readonly #stage: Stage;
+  readonly #handler: Handler;
+  readonly #stopper = new AbortController();
+  readonly #deeds: Deed[] = [];
+  readonly #reached = new Set<Rule>();
+  readonly #maxPasses: number;
+  #lastRule: Rule | undefined;
+  #cutOff: Outcome['cutOff'];
+  #passes = 0;
+  #headersGained = 0;
+  #passBeganAt: number;
+  #arrivedAt: number;
+
+  constructor(
+    private readonly table: CompiledTable,
+    private readonly given: Case,
+  ) {
+    const clock = (this.#clock = new SimulatedClock(given.startsAt));
+    const message = given.message();
+    this.#passBeganAt = this.#arrivedAt = given.startsAt;
+    this.#maxPasses = Math.min(MAX_PASSES, Math.ceil(MAX_BYTES_PASSED / message.length));
+    this.#stage = new Stage(given, message, { now: clock.now, sleep: (ms) => this.#idle(ms) });
+    this.#handler = new Handler({
+      table,
+      clock,
+      origin: given.origin,
+      ledger: new MemoryLedger(),
+      observer: { report: (event) => this.#hear(event), ready: () => Promise.resolve() },
+      stop: this.#stopper.signal,
+      selects: undefined,
+      once: false,
+      batchSize: 1,
+      limit: Infinity,
+      rate: Infinity,
+      maxFill: 100,
+      syncPuts: true,
+    });
+  }
+
+  async run(): Promise<Outcome> {
+    const connection = await this.#stage.connect(() => {
+      this.#passes++;
+      this.#passBeganAt = this.#clock.now();
+    });
+    try {
+      await this.#handler.serve(connection, this.given.input.queue);
+    } finally {
+      await connection.disconnect();
+    }
+    const deeds = this.#deeds;
+    return {
+      ...this.#stage.whereabouts(),
+      deeds,
+      attempts: deeds.filter(({ target }) => target).length,
+      timeMs: deeds.at(-1)?.atMs ?? 0,
+      rule: this.#lastRule,
+      reached: this.#reached,
+      rest: this.#rest,
+      cutOff: this.#cutOff,
+      unmet: this.given.queues.filter((behaviour) => !this.#stage.met.has(behaviour)),
+    };
+  }
+
+  get #rest(): RestCause | undefined {
+    return this.#handler.totals().resting.keys().next().value;
+  }
+
+  /** The message, if it rests on the input queue. */
+  get #resting(): Letter | undefined {
+    const message = this.#rest && this.#stage.waiting;
+    return message && readLetter(message, this.given.origin);
+  }
+
+  #hear(event: Event): void {
+    if (event.type === 'caught-up') this.#reach(this.#holder());
+    if (event.type !== 'attempt' || !event.attempt.step.ruling) return;
+    const { step, at, outcome, mqReason } = event.attempt;
+    const { rule, attempt } = event.attempt.step.ruling;
+    const bounce = outcome === 'moved' ? this.#stage.bounce : undefined;
+    if (bounce) this.#arrivedAt = at;
+    if (bounce && step.delivery?.keepHeader) this.#headersGained++;
+    this.#reach(rule);
+    this.#deeds.push({
+      atMs: toSecond(at - this.given.startsAt),
+      rule,
+      attempt,
+      target: step.delivery?.target,
+      outcome: bounce ? 'bounced' : outcome === 'in-doubt' ? 'failed' : outcome,
+      reason: bounce?.reason ?? mqReason,
+    });
+  }
+
+  #reach(rule: Rule | undefined): void {
+    if (rule) this.#reached.add((this.#lastRule = rule));
+  }
+
+  /** The rule that keeps a resting message where it is: an IGNORE, or one whose target is the input queue. */
+  #holder(): Rule | undefined {
+    const letter = this.#resting;
+    if (!letter || !isDeadLetter(letter)) return undefined;
+    return route(this.table, letter, this.#clock.now()).find(
+      ({ action }) =>
+        action.kind === 'IGNORE' ||
+        (action.kind !== 'DISCARD' && namesLocalQueue(targetOf(action, letter), this.given.input)),
+    );
+  }
+
+  /** The engine listens for arrivals a slice at a time. None can come, so one slice lasts until it has work again. */
+  #idle(sliceMs: number): Promise<void> {
+    const now = this.#clock.now();
+    const { startsAt, stopAfterMs = Infinity } = this.given;
+    const wakeAt = Math.max(now + sliceMs, this.#nextWorkAt());
+    const elapsedMs = toSecond(wakeAt - startsAt);
+    if (wakeAt !== Infinity && elapsedMs <= stopAfterMs) {
+      const isSpent = this.#passes >= this.#maxPasses || this.#headersGained >= MAX_HEADERS_GAINED;
+      if (isSpent) this.#cutOff = { passes: this.#passes };
+      else if (elapsedMs > MAX_TIME_MS) this.#cutOff = 'time';
+      else return this.#clock.sleep(wakeAt - now);
+    }
+    this.#stopper.abort();
+    return Promise.resolve();
+  }
+
+  /** No later than the next pass that can make a difference. Infinity if none can. */
+  #nextWorkAt(): number {
+    if (this.#stage.isEmpty) return Infinity;
+    const { retryIntervalMs, waitMs } = this.table.control;
+    const intervalMs = Math.max(retryIntervalMs, MIN_PASS_SPACING_MS);
+    const letter = this.#resting;
+    if (!letter) return this.#passBeganAt + intervalMs;
+    const changesAt = routeChangesAt(this.table, letter, this.#passBeganAt);
+    if (changesAt === Infinity) return Infinity;
+    const idlePasses = Math.max(1, Math.floor((changesAt - this.#passBeganAt) / intervalMs));
+    return Math.min(this.#passBeganAt + idlePasses * intervalMs, this.#arrivedAt + waitMs);
+  }
+}
+
+/** The engine sleeps a millisecond here and there, which is no part of a table's timing. */
+const toSecond = (ms: number) => Math.round(ms / 1000) * 1000;
+
+/** When AGE next gives the message other rules than it had at `from`. */
+function routeChangesAt(table: CompiledTable, letter: Letter, from: number): number {
+  const since = deadLetteredAt(letter) ?? -Infinity;
+  const routeAt = (at: number) => String(route(table, letter, at).map(({ line }) => line));
+  const turns = table.rules.flatMap(({ patterns }) =>
+    patterns.flatMap((one) => (one.keyword === 'AGE' ? [since + one.limit + Number(one.sign === '>')] : [])),
+  );
+  const current = routeAt(from);
+  return [...new Set(turns)].sort((a, b) => a - b).find((at) => at > from && routeAt(at) !== current) ?? Infinity;
+}
