@@ -11,9 +11,11 @@ import { move } from './move.js';
 import { repair } from './repair.js';
 import { restore } from './restore.js';
 import { run } from './run.js';
+import { runmqdlq } from './runmqdlq.js';
 import { sandbox } from './sandbox.js';
 import { show } from './show.js';
 import { summary } from './summary.js';
+import { test } from './test.js';
 
 /** In the order of the help text. */
 export const COMMANDS: readonly (Command | CommandGroup)[] = [
@@ -29,7 +31,9 @@ export const COMMANDS: readonly (Command | CommandGroup)[] = [
   history,
   restore,
   check,
+  test,
   doctor,
   demo,
   sandbox,
+  runmqdlq,
 ];
