@@ -22,6 +22,8 @@ export interface Command<O extends Flags = Flags, F extends Flags = Flags> {
   readonly operands: O;
   /** Numbers are strings here too, and are read by `flag-values.ts`. A flag that is not an array may be given once. */
   readonly flags: F;
+  /** Its output is a log, in which each line needs its time, unless it is a dry run. */
+  readonly keepsLog?: boolean;
   /** Turns a word that yargs would misread into words that it will not. */
   readonly respell?: (word: string) => readonly string[];
   /** Pairs of a command line and what it does. */

@@ -23,6 +23,10 @@ async function execute(words: readonly string[], terminal: Terminal): Promise<Ex
     terminal.out.line(request.text);
     return Exit.done;
   }
+  if (request.command.keepsLog && !request.args['dry-run']) {
+    terminal.err.stampLines();
+    if (!request.args['json']) terminal.out.stampLines();
+  }
   const handler = await request.command.load();
   return handler.run(request.args, terminal);
 }

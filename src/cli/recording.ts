@@ -78,14 +78,18 @@ export class Recording {
     return { queue, describe: (attempt) => jsonLine({ ...attemptRecord(attempt, place), user, host, note }) };
   }
 
-  async withLedger<T>(place: Place, options: LedgerOptions, work: (ledger: Ledger) => Promise<T>): Promise<T> {
+  async withLedger<T>(
+    place: Place,
+    options: LedgerOptions,
+    work: (ledger: Ledger, journal?: JournalLedger) => Promise<T>,
+  ): Promise<T> {
     if (this.file === undefined) return work(new MemoryLedger());
     return this.withScribe(this.file, async (scribe, sandbox) => {
       const ledger = new JournalLedger(scribe, { queueManager: place.queueManager, queue: place.queue, sandbox });
       if (options.resetCounts) ledger.resetCounts();
       if (options.setsPolicy) shorten(scribe.store, ledger.queueId, this.#asked);
       await pruneAll(scribe.store, options.stop);
-      return work(ledger);
+      return work(ledger, ledger);
     });
   }
 

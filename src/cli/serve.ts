@@ -1,17 +1,22 @@
-import { createHash } from 'node:crypto';
+import { Brake, type DiscardLimit } from '../engine/brake.js';
 import { systemClock } from '../engine/clock.js';
 import { type Ending, Handler } from '../engine/handler.js';
 import type { Ledger } from '../engine/ledger.js';
 import { withReconnection } from '../engine/reconnect.js';
+import type { JournalLedger } from '../journal/ledger.js';
 import type { Connection } from '../mq/connection.js';
 import { Reporter } from '../report/reporter.js';
-import type { Table } from '../rules/table.js';
+import { plural, printable } from '../report/text.js';
+import type { Control, Table } from '../rules/table.js';
 import { type Tuning, readTuning } from './changes.js';
 import type { RunArguments } from './commands/run.js';
 import { Exit, type ExitStatus } from './exit.js';
+import type { Monitor } from './monitor.js';
 import { type Place, type PlaceOptions, preparePlace } from './place.js';
 import { Recording } from './recording.js';
+import { type Loaded, Reloads, hashOf } from './reload.js';
 import type { Selection } from './selection.js';
+import { readAddress, readDiscardLimit } from './service-flags.js';
 import { stoppable } from './stop.js';
 import type { Terminal } from './terminal.js';
 
@@ -21,45 +26,72 @@ const ENDING_TEXT: Partial<Record<Ending, string>> = {
 };
 
 /** What `run` and `runmqdlq` each make of their command line. */
-export interface Service {
-  readonly args: Omit<RunArguments, 'file'>;
-  readonly table: Table;
-  /** The table as it was read, for its hash. */
-  readonly bytes: Uint8Array;
+export interface Service extends Loaded {
+  readonly args: RunArguments;
   readonly selection: Selection;
   readonly place?: Partial<PlaceOptions>;
 }
 
-/** Applies a table to a queue until the run ends. */
-export async function serve(service: Service, terminal: Terminal): Promise<ExitStatus> {
-  const { args, table, bytes } = service;
-  const tuning = readTuning(args);
-  const recording = new Recording(args, terminal.env, createHash('sha256').update(bytes).digest('hex'));
-  const visit = await preparePlace(args, terminal, { access: 'write', control: table.control, ...service.place });
-  await stoppable(terminal, (stop) =>
-    visit((place) =>
-      recording.withLedger(place, { stop, resetCounts: args['reset-counts'], setsPolicy: true }, (ledger) =>
-        handle(service, { tuning, recording, place, ledger, stop }, terminal),
-      ),
-    ),
-  );
-  return Exit.done;
+/** All that is settled before the queue manager is reached. */
+interface Preparation {
+  readonly tuning: Tuning;
+  readonly discardLimit: DiscardLimit | undefined;
+  readonly recording: Recording;
+  readonly monitor: Monitor | undefined;
+  readonly reloads: Reloads;
 }
 
-interface Means {
-  readonly tuning: Tuning;
-  readonly recording: Recording;
+interface Station {
   readonly place: Place;
   readonly ledger: Ledger;
+  readonly journal: JournalLedger | undefined;
   readonly stop: AbortSignal;
 }
 
-async function handle({ args, table, selection }: Service, means: Means, terminal: Terminal): Promise<void> {
-  const { tuning, recording, place, ledger, stop } = means;
-  if (table.rules.some(({ action }) => action.kind === 'DISCARD')) terminal.err.line(recording.discardNotice);
+/** Applies a table to a queue until the run ends. */
+export async function serve(service: Service, terminal: Terminal): Promise<ExitStatus> {
+  const { args, table } = service;
+  const tuning = readTuning(args);
+  const address = args.listen === undefined ? undefined : readAddress(args.listen);
+  const discardLimit = args['max-discards'] === undefined ? undefined : readDiscardLimit(args['max-discards']);
+  const recording = new Recording(args, terminal.env, hashOf(service));
+  const visit = await preparePlace(args, terminal, { access: 'write', control: table.control, ...service.place });
+  const monitor = address && (await (await import('./monitor.js')).Monitor.listen(address));
+  const reloads = new Reloads(args.file, terminal);
+  const preparation = { tuning, discardLimit, recording, monitor, reloads };
+  try {
+    await stoppable(terminal, (stop) =>
+      visit((place) =>
+        recording.withLedger(place, { stop, resetCounts: args['reset-counts'], setsPolicy: true }, (ledger, journal) =>
+          handle(service, preparation, { place, ledger, journal, stop }, terminal),
+        ),
+      ),
+    );
+    return Exit.done;
+  } finally {
+    reloads.close();
+    monitor?.close();
+  }
+}
+
+async function handle(service: Service, preparation: Preparation, station: Station, terminal: Terminal): Promise<void> {
+  const { args, table, selection } = service;
+  const { tuning, discardLimit, recording, monitor } = preparation;
+  const { place, ledger, journal, stop } = station;
   const { json = false, verbose = false, once = false } = args;
-  const observer = new Reporter(terminal, { place, json, verbose, stop, now: Date.now });
-  const surroundings = { connect: place.connect, clock: systemClock, observer, stop };
+  if (monitor) terminal.err.line(`Serving /metrics, /healthz and /readyz at ${monitor.url}`);
+  if (canDiscard(table)) terminal.err.line(recording.discardNotice);
+
+  const reporter = new Reporter(terminal, { place, json, verbose, stop, now: Date.now });
+  const surroundings = {
+    connect: place.connect,
+    clock: systemClock,
+    observer: monitor?.observing(reporter) ?? reporter,
+    stop,
+  };
+  const brake = discardLimit && new Brake(discardLimit, journal?.discardTimes(Date.now() - discardLimit.periodMs));
+  const audit = recording.audit(place);
+  const isMonitored = monitor !== undefined;
   const handler = new Handler({
     ...selection,
     ...tuning,
@@ -67,8 +99,27 @@ async function handle({ args, table, selection }: Service, means: Means, termina
     table,
     once,
     ledger,
-    audit: recording.audit(place),
+    audit,
+    brake,
+    isMonitored,
   });
+  monitor?.metrics.watch(place, {
+    census: () => handler.census(),
+    discardsAllowed: () => brake?.remaining(Date.now()),
+    residentBytes: () => process.memoryUsage.rss(),
+  });
+  preparation.reloads.subscribe((loaded) => {
+    if (!loaded) return monitor?.metrics.reloaded(false);
+    handler.reload(loaded.table, () => {
+      journal?.changeTable(hashOf(loaded));
+      monitor?.metrics.reloaded(true);
+      reporter.say(printable(`Reloaded ${args.file}: ${plural(loaded.table.rules.length, 'rule')}.`));
+      if (!namesSameQueue(table.control, loaded.table.control))
+        reporter.say('A new INPUTQ or INPUTQM takes a restart.');
+      if (canDiscard(loaded.table)) reporter.say(recording.discardNotice);
+    });
+  });
+
   const work = (connection: Connection) => handler.serve(connection, place.queue);
   const reconnection = { ...surroundings, random: Math.random, isFinite: table.control.waitMs < Infinity };
   try {
@@ -76,8 +127,13 @@ async function handle({ args, table, selection }: Service, means: Means, termina
       ? work(place.connection)
       : withReconnection(place.connection, work, reconnection));
     const text = ENDING_TEXT[ending ?? 'stopped'];
-    if (text) observer.say(text);
+    if (text) reporter.say(text);
   } finally {
-    observer.close(handler.totals());
+    reporter.close(handler.totals());
   }
 }
+
+const canDiscard = ({ rules }: Table) => rules.some(({ action }) => action.kind === 'DISCARD');
+
+const namesSameQueue = (a: Control, b: Control) =>
+  a.inputQueue === b.inputQueue && a.inputQueueManager === b.inputQueueManager;

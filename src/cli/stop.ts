@@ -27,7 +27,9 @@ export async function stoppable<T>(terminal: Terminal, work: (stop: AbortSignal)
   const release = () => SIGNALS.forEach((signal) => process.off(signal, onSignal));
   SIGNALS.forEach((signal) => process.on(signal, onSignal));
   try {
-    return await work(AbortSignal.any([signalled.signal, terminal.out.closed]));
+    // SIGHUP is a reload, so a terminal that has hung up shows itself only by a write that fails.
+    const hungUp = terminal.err.isTerminal ? [terminal.err.closed] : [];
+    return await work(AbortSignal.any([signalled.signal, terminal.out.closed, ...hungUp]));
   } finally {
     clearTimeout(hint);
     if (signalled.signal.aborted) setTimeout(() => process.exit(), LINGER_MS).unref();

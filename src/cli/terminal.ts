@@ -6,6 +6,7 @@ export class Output {
   readonly palette: Palette;
   readonly isTerminal: boolean;
   readonly #closing = new AbortController();
+  #stampsLines = false;
 
   constructor(readonly stream: NodeJS.WriteStream) {
     this.isTerminal = stream.isTTY;
@@ -22,8 +23,13 @@ export class Output {
     if (!this.closed.aborted) this.stream.write(data);
   }
 
+  /** Off a terminal, each line starts with the time in UTC from now on. */
+  stampLines(): void {
+    this.#stampsLines = !this.isTerminal;
+  }
+
   line(text = ''): void {
-    this.write(`${text}\n`);
+    this.write(`${this.#stampsLines ? text.replace(/^/gm, `${new Date().toISOString()} `) : text}\n`);
   }
 
   /** Resolves when a slow reader has caught up, or on `signal`. Await it between bursts, so that memory stays flat. */

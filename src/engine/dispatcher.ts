@@ -218,6 +218,7 @@ export class Dispatcher {
       onOutcome(step, doubt ? { kind: 'in-doubt' } : { kind: 'done', attempt, tally });
       settled.add(step);
     }
+    if (doubt) observer.report({ type: 'commit-in-doubt' });
     if (unrecorded) throw unrecorded;
     if (doubt) throw doubt;
     const job = setback && jobs.find(({ step }) => step === setback.step);

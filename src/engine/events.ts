@@ -2,6 +2,7 @@ import type { Target } from '../message/names.js';
 import type { MqError } from '../mq/errors.js';
 import type { NoRuleLeft } from './attempts.js';
 import type { Sighting } from './identity.js';
+import type { Fill } from './pace.js';
 import type { Attempt } from './step.js';
 
 /** What keeps a step from being tried at all. It uses no attempt, and is looked at again in each pass. */
@@ -17,11 +18,19 @@ export type Obstacle =
   /** A get did not return what the browse had. */
   | 'changed';
 
-export type RestCause = 'no-header' | 'restored' | NoRuleLeft | Obstacle;
+export type RestCause = 'no-header' | 'restored' | 'discard-limit' | NoRuleLeft | Obstacle;
 
 /** What the engine tells of its work. Events are for reporting alone: nothing depends on who listens. */
 export type Event =
   | { readonly type: 'attempt'; readonly attempt: Attempt }
+  /** After the attempts that it leaves in doubt. */
+  | { readonly type: 'commit-in-doubt' }
+  | { readonly type: 'pass-began' }
+  | { readonly type: 'pass-ended'; readonly tookMs: number }
+  /** Of the input queue. */
+  | { readonly type: 'depth'; readonly fill: Fill }
+  /** By GET(DISABLED), and its end. */
+  | { readonly type: 'paused' | 'resumed' }
   /** Once for a message, not once a pass. */
   | { readonly type: 'rest'; readonly sighting: Sighting; readonly cause: RestCause }
   /** Once a pass for a target. */

@@ -3,6 +3,8 @@ import type { Connect, Connection } from '../mq/connection.js';
 import type { Reading } from '../mq/cursor.js';
 import { failedWith } from '../mq/errors.js';
 import { bytesToRoute } from '../rules/route.js';
+import type { Table } from '../rules/table.js';
+import type { Census } from './census.js';
 import type { Totals } from './events.js';
 import { ReadAhead } from './read-ahead.js';
 import { Roster } from './roster.js';
@@ -26,59 +28,124 @@ export type Ending = 'once' | 'quiet' | 'stopped' | 'limit' | 'get-disabled';
 export class Handler {
   readonly #roster: Roster;
   readonly #schedule = new Schedule();
+  #table: Table;
+  #next: { readonly table: Table; readonly onSwap: () => void } | undefined;
+  /** Ends the scan under the present table, after its open unit of work. */
+  #interrupt = new AbortController();
 
   constructor(private readonly options: HandlerOptions) {
-    this.#roster = new Roster(options.ledger, options.clock);
+    this.#roster = new Roster(options.ledger, options.clock, options.isMonitored);
+    this.#table = options.table;
+    options.stop.addEventListener('abort', () => this.#interrupt.abort(), { once: true });
   }
 
   /** However it ends, no unit of work is left open. The caller disconnects. */
   async serve(connection: Connection, queue: string): Promise<Ending> {
-    const { connect, batchSize, origin, appetite } = this.options;
+    const { connect, batchSize, origin, appetite, stop } = this.options;
     const reading: Reading = {
       origin,
-      appetite: (letter) => Math.max(appetite?.(letter) ?? 0, bytesToRoute(this.options.table, letter)),
+      appetite: (letter) => Math.max(appetite?.(letter) ?? 0, bytesToRoute(this.#table, letter)),
     };
     let cursor: ReadAhead | undefined;
     try {
       const session = await openSession(connection, queue, { audit: this.options.audit, gets: true });
       cursor = await ReadAhead.open(session, { connect, distance: 2 * batchSize, reading });
-      return await this.#scan(session, new Scanner(session, cursor, this.#roster, this.#schedule, this.options));
-    } catch (error) {
-      // Operators stop handlers this way.
-      if (failedWith(error, MQ.MQRC_GET_INHIBITED)) return 'get-disabled';
-      throw error;
+      while (!stop.aborted) {
+        const ending = await this.#scan(session, cursor).catch((error: unknown) => this.#onFailure(error, session));
+        if (ending) return ending;
+      }
+      return 'stopped';
     } finally {
       await cursor?.close();
       this.#roster.writeNotes();
     }
   }
 
+  /**
+   * Swaps the table between two units of work, calls `onSwap`, and starts a new pass. What the old table had decided
+   * and not yet done is dropped. Counts are kept under what a rule says, so they carry over.
+   */
+  reload(table: Table, onSwap: () => void): void {
+    this.#next = { table, onSwap };
+    this.#interrupt.abort();
+  }
+
   totals(): Totals {
     return this.#roster.totals();
   }
 
-  async #scan(session: Session, scanner: Scanner): Promise<Ending> {
-    const { once, stop } = this.options;
+  /** Of causes and ages it knows only if it is monitored. */
+  census(): Census {
+    return this.#roster.census();
+  }
+
+  /** Undefined if it was interrupted. */
+  async #scan(session: Session, cursor: ReadAhead): Promise<Ending | undefined> {
+    this.#swapTable();
+    this.#interrupt = new AbortController();
+    const { signal } = this.#interrupt;
+    const scanner = new Scanner(session, cursor, this.#roster, this.#schedule, {
+      ...this.options,
+      table: this.#table,
+      stop: signal,
+    });
     while (!scanner.isFinished) {
-      await scanner.pass(once);
-      const ending = once ? 'once' : await this.#betweenPasses(session, scanner);
-      if (ending && !stop.aborted) return ending;
+      await scanner.pass(this.options.once);
+      const ending = this.options.once ? 'once' : await this.#betweenPasses(session, scanner);
+      if (ending && !signal.aborted) return ending;
     }
-    return stop.aborted ? 'stopped' : 'limit';
+    return signal.aborted ? undefined : 'limit';
+  }
+
+  #swapTable(): void {
+    const next = this.#next;
+    if (!next) return;
+    // What the old table did goes on record as its own.
+    this.#roster.writeNotes();
+    [this.#table, this.#next] = [next.table, undefined];
+    next.onSwap();
   }
 
   async #betweenPasses(session: Session, scanner: Scanner): Promise<Ending | undefined> {
-    const { clock, table } = this.options;
+    const { clock, observer } = this.options;
     let waitMs = 0;
     while (!scanner.isFinished) {
       const isIdle = !(await scanner.arrivals(waitMs)) && waitMs > 0;
       if (isIdle) await session.outputs.closeAll();
-      const next = this.#schedule.next(clock.now(), table.control);
+      await observer.ready();
+      const next = this.#schedule.next(clock.now(), this.#table.control);
       const { roomInMs } = scanner;
       if (next.kind !== 'listen' && roomInMs === Infinity) return next.kind === 'end' ? 'quiet' : undefined;
       if (next.kind !== 'listen') scanner.windDown();
       waitMs = Math.min(next.kind === 'listen' ? next.forMs : Infinity, roomInMs, MAX_WAIT_MS);
     }
     return undefined;
+  }
+
+  /** Operators stop handlers with GET(DISABLED). One that is monitored pauses, since its supervisor would restart it. */
+  async #onFailure(error: unknown, session: Session): Promise<Ending | undefined> {
+    const { isMonitored, once, observer, clock, stop } = this.options;
+    if (!failedWith(error, MQ.MQRC_GET_INHIBITED)) throw error;
+    if (!isMonitored || once) return 'get-disabled';
+    this.#roster.writeNotes();
+    await session.outputs.closeAll();
+    observer.report({ type: 'paused' });
+    do {
+      this.#swapTable();
+      await observer.ready();
+      await clock.sleep(MAX_WAIT_MS, stop);
+    } while (!stop.aborted && (await isGetDisabled(session)));
+    if (!stop.aborted) observer.report({ type: 'resumed' });
+    return undefined;
+  }
+}
+
+async function isGetDisabled({ input }: Session): Promise<boolean> {
+  try {
+    await input?.browse({ at: 'first', maxBytes: 0 });
+    return false;
+  } catch (error) {
+    if (failedWith(error, MQ.MQRC_GET_INHIBITED)) return true;
+    throw error;
   }
 }

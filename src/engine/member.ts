@@ -1,4 +1,5 @@
 import { type Tally, UNTRIED } from './attempts.js';
+import type { Facts } from './census.js';
 import type { RestCause } from './events.js';
 import type { Identity } from './identity.js';
 import { Pool } from './pool.js';
@@ -19,6 +20,8 @@ export class Member {
   rest: RestCause | undefined;
   /** Whether the ledger has heard in this run that it stays. */
   isNoted = false;
+  /** Kept only for a census. */
+  facts: Facts | undefined;
   #standing: Standing = UNTRIED;
   /** NaN for never. A field that holds only numbers is overwritten where it is. */
   #lastAttemptAt = NaN;

@@ -1,4 +1,5 @@
 import { type Tally, UNTRIED, inherited, withoutFailures } from './attempts.js';
+import { type Census, takeCensus } from './census.js';
 import type { Clock } from './clock.js';
 import type { RestCause, Totals } from './events.js';
 import { type Identity, type Sighting, fingerprintOf } from './identity.js';
@@ -33,6 +34,7 @@ export class Roster {
   constructor(
     private readonly ledger: Ledger,
     private readonly clock: Clock,
+    private readonly keepsFacts = false,
   ) {
     this.#lineage = new Lineage(ledger);
   }
@@ -95,6 +97,8 @@ export class Roster {
 
     const tally = past?.restedBefore ? withoutFailures(past.tally) : (past?.tally ?? UNTRIED);
     const member = new Member(identity, this.#pass);
+    const { reason, destQ, deadLetteredAt } = sighting;
+    if (this.keepsFacts) member.facts = { reason, destQ, deadLetteredAt };
     member.tally = tally;
     if (this.#ownDoubts.delete(identity)) this.#totals.inDoubt--;
     else this.#totals.seen++;
@@ -163,10 +167,12 @@ export class Roster {
     this.ledger.noteMissing(isMissing, { beganAt: this.#passBeganAt, endedAt: now });
   }
 
+  census(): Census {
+    return takeCensus(this.#members.values());
+  }
+
   totals(): Totals {
-    const resting = new Map<RestCause, number>();
-    for (const { rest } of this.#members.values()) if (rest) resting.set(rest, (resting.get(rest) ?? 0) + 1);
-    return { ...this.#totals, left: this.#members.size, resting };
+    return { ...this.#totals, left: this.#members.size, resting: this.census().resting };
   }
 
   #note(member: Member, sighting: Sighting, { inherits, failure }: Pick<Note, 'inherits' | 'failure'>): void {

@@ -3,7 +3,8 @@ import type { BrowsedLetter } from '../mq/cursor.js';
 import { canRoute, route } from '../rules/route.js';
 import type { Table } from '../rules/table.js';
 import { type Tally, afterFailure, decide, isDue } from './attempts.js';
-import { countFrom, inquireFill } from './depth.js';
+import type { Brake } from './brake.js';
+import { DepthGauge, countFrom } from './depth.js';
 import { Dispatcher, type Outcome, type WorkOptions } from './dispatcher.js';
 import type { RestCause } from './events.js';
 import { type Identity, type Sighting, fingerprintOf, identify, sightingOf, tokenOf } from './identity.js';
@@ -15,8 +16,9 @@ import { MIN_PASS_SPACING_MS, type Schedule } from './schedule.js';
 import type { Session } from './session.js';
 import { type Attempt, type Ruling, type Step, deliveryOf } from './step.js';
 
-/** How many messages may be browsed before the ledger, the observer and the event loop get their turn. */
+/** How many messages may be browsed, and for how long, before the ledger, the observer and the event loop get their turn. */
 const BREATHE_EVERY = 1000;
+const BREATHE_EVERY_MS = 1000;
 
 /** A second connection is opened when at least this many messages lie ahead. */
 const MIN_WORTH_A_CONNECTION = 50;
@@ -26,11 +28,16 @@ export interface ScanOptions extends WorkOptions {
   /** Messages for which it is false are passed over as if they were not there. */
   readonly selects: ((letter: Letter, now: number) => boolean) | undefined;
   readonly ledger: Ledger;
+  readonly brake?: Brake | undefined;
+  /** Someone watches its census and its depth, and keeps it running. */
+  readonly isMonitored?: boolean;
 }
 
 /** Browses the queue on one connection, and gives each message to the rule whose turn it is. */
 export class Scanner {
   readonly #dispatcher: Dispatcher;
+  readonly #depth: DepthGauge;
+  #breathedAt = 0;
   /** The messages behind the cursor that are still on the queue. */
   #behind = 0;
   #hasReachedTail = false;
@@ -47,6 +54,7 @@ export class Scanner {
     private readonly schedule: Schedule,
     private readonly options: ScanOptions,
   ) {
+    this.#depth = new DepthGauge(session, options);
     this.#dispatcher = new Dispatcher({
       ...options,
       session,
@@ -70,23 +78,28 @@ export class Scanner {
    * that wait for room are left to `arrivals`, so that a slow target does not hold up what comes in for others.
    */
   async pass(isLast: boolean): Promise<void> {
-    const { clock } = this.options;
+    const { clock, observer, brake } = this.options;
     await this.cursor.rewind();
-    this.schedule.beginPass(clock.now());
+    const beganAt = (this.#breathedAt = clock.now());
+    observer.report({ type: 'pass-began' });
+    brake?.beginPass();
+    this.schedule.beginPass(beganAt);
     this.roster.beginPass();
     this.#dispatcher.beginPass();
     this.#behind = 0;
     this.#hasReachedTail = false;
-    const depth = await this.#depth();
+    const depth = await this.#depth.read();
     await this.#sweep(await this.cursor.next(), depth, this.options.table.control.retryIntervalMs);
     if (isLast) await this.#dispatcher.dispatchAll();
     await this.#pause();
     this.#dispatcher.endPass();
     this.schedule.endPass(clock.now());
+    observer.report({ type: 'pass-ended', tookMs: clock.now() - beganAt });
   }
 
   /** Waits for a message past the cursor, handles those that are there, and feeds slow targets. False if idle. */
   async arrivals(waitMs: number): Promise<boolean> {
+    await this.#depth.refresh(false);
     const first = this.#beyondBound ?? (await this.cursor.next(waitMs));
     if (!first && this.#dispatcher.unsettled === 0) return false;
     // Under RETRYINT(0), a message that comes straight back would spin.
@@ -103,6 +116,7 @@ export class Scanner {
 
   /** Handles `first` and the messages after it, to the tail or until `knownBound` of them have been found. */
   async #sweep(first: BrowsedLetter | undefined, knownBound: number | undefined, intervalMs: number): Promise<void> {
+    const { clock, stop } = this.options;
     const dispatcher = this.#dispatcher;
     let letter = first;
     this.#expected = knownBound === undefined ? undefined : this.#found + Math.max(1, knownBound);
@@ -117,13 +131,15 @@ export class Scanner {
         if (this.#expected - this.#found >= MIN_WORTH_A_CONNECTION) await this.cursor.runAheadOf(letter.token);
         await dispatcher.dispatchReady();
       }
-      if (this.#found % BREATHE_EVERY === 0) await this.#breathe();
+      const isOutOfBreath = this.#found % BREATHE_EVERY === 0 || clock.now() - this.#breathedAt >= BREATHE_EVERY_MS;
+      if (isOutOfBreath) await this.#breathe();
       letter = await this.cursor.next();
     }
     this.#beyondBound = letter;
     this.#expected = this.#found;
     await dispatcher.dispatchFresh();
     this.roster.writeNotes();
+    if (stop.aborted) return;
     this.roster.endSweep();
     if (letter || this.#hasReachedTail) return;
     this.#hasReachedTail = true;
@@ -132,14 +148,10 @@ export class Scanner {
 
   /** How many messages will have been found at the tail, with the cursor on `letter`. */
   async #expectedAt(letter: BrowsedLetter): Promise<number> {
-    const depth = await this.#depth();
+    const depth = await this.#depth.read();
     const ahead =
-      depth === undefined ? (await countFrom(letter.token, this.session, this.options.stop)) - 1 : depth - this.#behind;
+      depth === undefined ? (await countFrom(letter.token, this.session, this.options)) - 1 : depth - this.#behind;
     return this.#found + Math.max(0, ahead);
-  }
-
-  async #depth(): Promise<number | undefined> {
-    return (await inquireFill(this.session.connection, this.session.resolved.queue))?.depth;
   }
 
   #takeStock(): void {
@@ -153,6 +165,8 @@ export class Scanner {
 
   async #breathe(): Promise<void> {
     this.#takeStock();
+    this.#breathedAt = this.options.clock.now();
+    await this.#depth.refresh(true);
     await this.options.observer.ready();
     await this.options.clock.yield();
   }
@@ -163,12 +177,14 @@ export class Scanner {
       this.#found = 0;
       this.options.observer.report({ type: 'caught-up' });
     }
+    this.#breathedAt = this.options.clock.now();
+    await this.#depth.refresh(true);
     await this.options.observer.ready();
     await this.options.clock.yield();
   }
 
   async #consider(letter: BrowsedLetter, intervalMs: number): Promise<void> {
-    const { table, selects, clock, ledger } = this.options;
+    const { table, selects, clock, ledger, brake } = this.options;
     const now = clock.now();
     if (selects && !selects(letter, now)) return;
     const identity = identify(letter, letter.token);
@@ -193,6 +209,7 @@ export class Scanner {
       return this.#stays(member, sighting, tally, undefined);
     }
     const isPut = decision.kind === 'put';
+    if (!isPut && brake?.allows(now) === false) return this.#stays(member, sighting, tally, 'discard-limit');
     this.#dispatcher.submit({
       sighting,
       action: isPut ? decision.action.kind : 'DISCARD',
@@ -203,7 +220,9 @@ export class Scanner {
 
   readonly #isOnQueue = (identity: Identity) => this.cursor.isOnQueue(tokenOf(identity));
 
-  #record({ sighting, ruling }: Step, outcome: Outcome): void {
+  #record({ sighting, ruling, delivery }: Step, outcome: Outcome): void {
+    const { brake, clock } = this.options;
+    if (!delivery) brake?.settle(outcome.kind === 'done' || outcome.kind === 'in-doubt' ? clock.now() : undefined);
     const member = this.roster.find(sighting.identity);
     if (!member || !ruling) return;
     switch (outcome.kind) {

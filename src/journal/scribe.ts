@@ -35,12 +35,14 @@ export const uniqueId = (): number => randomInt(1, 2 ** 48);
 /** Writes the rows that say who attempted what. Call its methods inside a transaction, unless they say otherwise. */
 export class Scribe {
   readonly runId = uniqueId();
+  /** What its attempts are recorded under. Each table that it loads has a row of its own. */
+  #signature = this.runId;
   readonly #ruleIds = new Map<string, number>();
   readonly #ruleKeys = new Map<number, string>();
 
   constructor(
     readonly store: Store,
-    private readonly run: Run,
+    private run: Run,
     readonly retention: Retention,
   ) {}
 
@@ -65,12 +67,17 @@ export class Scribe {
     return key;
   }
 
+  changeTable(tableHash: string): void {
+    this.run = { ...this.run, tableHash };
+    this.#signature = uniqueId();
+  }
+
   /** A run has a row only while something refers to it, so a handler started every minute leaves no trail of them. */
   sign(): void {
     const { startedAt, user, host, command, tableHash, note } = this.run;
     this.store
       .sql('INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)')
-      .run(this.runId, startedAt, user, host, command, tableHash ?? null, note ?? null);
+      .run(this.#signature, startedAt, user, host, command, tableHash ?? null, note ?? null);
   }
 
   /** An attempt is in doubt until its batch is settled. */
@@ -105,7 +112,7 @@ export class Scribe {
            AND (rule_id, action, target_queue, target_qmgr, mq_reason) IS (?, ?, ?, ?, ?)`,
       )
       .run(
-        ...[attempt.at, this.runId, ruling?.rule.line, messageId],
+        ...[attempt.at, this.#signature, ruling?.rule.line, messageId],
         ...[ruling && this.ruleId(ruling.rule.key), action, delivery?.target.queue, delivery?.target.queueManager],
         attempt.mqReason,
       );
@@ -121,7 +128,7 @@ export class Scribe {
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       )
       .run(
-        ...[messageId, this.runId, at, at, ruling && this.ruleId(ruling.rule.key), ruling?.rule.line, action],
+        ...[messageId, this.#signature, at, at, ruling && this.ruleId(ruling.rule.key), ruling?.rule.line, action],
         ...[delivery?.target.queue, delivery?.target.queueManager, delivery && Number(delivery.keepHeader)],
         ...[Number(isRemote), outcome, mqReason, batch],
       );

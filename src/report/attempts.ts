@@ -70,6 +70,7 @@ export function attemptRecord({ step, at, outcome, mqReason, isRemote }: Attempt
 export const REST_TEXT: Readonly<Record<RestCause, string>> = {
   'no-header': 'no valid dead-letter header',
   restored: 'it was restored, so no rule discards it again',
+  'discard-limit': 'not discarded, because --max-discards is reached',
   'no-rule': 'no rule matches',
   ignored: 'ignored by a rule',
   'used-up': 'no attempts left',
@@ -97,6 +98,6 @@ export function totalsLines(
   return [...causes, palette.bold(`${count(seen)} seen: ${parts.join(', ')}`)];
 }
 
-export function totalsJson({ seen, moved, discarded, left, inDoubt, gone }: Totals): string {
-  return jsonLine({ type: 'totals', seen, moved, discarded, left, inDoubt, gone });
+export function totalsJson({ seen, moved, discarded, left, inDoubt, gone }: Totals, at: number): string {
+  return jsonLine({ type: 'totals', time: new Date(at).toISOString(), seen, moved, discarded, left, inDoubt, gone });
 }

@@ -84,6 +84,12 @@ export class Reporter implements Observer {
           () => `${printable(event.error.message)}. Trying again in ${Math.ceil(event.retryInMs / 1000)} s.`,
         );
         break;
+      case 'paused':
+        this.say('The queue is set to GET(DISABLED), so the handler pauses.');
+        break;
+      case 'resumed':
+        this.say('Gets are enabled again, so the handler goes on.');
+        break;
       case 'reconnected':
         this.#notice(event.type, () => 'Connected again.');
         break;
@@ -105,7 +111,9 @@ export class Reporter implements Observer {
 
   close(totals: Totals): void {
     this.#sumUp();
-    this.#lines.push(...(this.options.json ? [totalsJson(totals)] : totalsLines(totals, this.sinks.out.palette)));
+    this.#lines.push(
+      ...(this.options.json ? [totalsJson(totals, this.options.now())] : totalsLines(totals, this.sinks.out.palette)),
+    );
     this.#flush();
   }
 

@@ -16,12 +16,13 @@ const flags = {
     type: 'string',
     alias: 'f',
     demandOption: true,
-
     describe: 'The rules table; - reads standard input',
   },
   once: { type: 'boolean', describe: 'Make one pass and end' },
   'no-reconnect': { type: 'boolean', describe: 'End when the connection is lost, instead of waiting for it' },
   'reset-counts': { type: 'boolean', describe: "Forget this queue's attempts and deliveries, and start afresh" },
+  listen: { type: 'string', describe: 'Serve /metrics, /healthz and /readyz on [HOST:]PORT; loopback without a host' },
+  'max-discards': { type: 'string', describe: 'N/PERIOD, such as 100/1h: leave further messages on the queue' },
   ...changeFlags,
   from: { ...fromFlag.from, describe: 'With --dry-run: read a dump instead of a queue; - is stdin' },
   compare: { type: 'string', describe: 'With --dry-run: list what would change from this older table' },
@@ -40,6 +41,7 @@ export const run: Command = {
   summary: 'Apply a rules table to a dead-letter queue',
   operands,
   flags,
+  keepsLog: true,
   respell: (word) => [triggerAsFlag(word)],
   examples: [
     ['dlqh run -f rules.rul QMA MY.DLQ', 'Handle MY.DLQ until Ctrl-C'],

@@ -33,6 +33,7 @@ export const runmqdlq: Command = {
   summary: "Stand in for IBM's runmqdlq, with its command line",
   operands,
   flags,
+  keepsLog: true,
   respell: (word) => (/^-u./.test(word) ? ['-u', word.slice(2)] : [triggerAsFlag(word)]),
   examples: [
     ['dlqh runmqdlq MY.DLQ QMA < site.rul', 'The queue comes first, as it does for IBM'],

@@ -54,7 +54,7 @@ export async function run(given: RunmqdlqArguments, outer: Terminal): Promise<Ex
       : undefined;
 
   // amqsstop ends a handler by breaking its connection.
-  const args = { ...rest, 'no-reconnect': true, 'no-journal': rest['no-journal'] ?? !hasJournal };
+  const args = { ...rest, file, 'no-reconnect': true, 'no-journal': rest['no-journal'] ?? !hasJournal };
   const place = { control, connect: settings && connectorFor(settings) };
   return serve({ args, table, bytes, selection: await readSelection({}, terminal), place }, terminal);
 }
