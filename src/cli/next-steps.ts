@@ -3,6 +3,9 @@ import { TEMPORARY_QUEUES, type Traits } from '../inspect/facets.js';
 import type { Group } from '../inspect/summary.js';
 import { TEMPORARY_PREFIX } from '../message/reasons.js';
 import { RFH2_FORMAT } from '../message/rfh2.js';
+import { MQ } from '../message/symbols.js';
+import type { Connection } from '../mq/connection.js';
+import { failedWith } from '../mq/errors.js';
 import type { Step } from '../report/steps.js';
 import { printable } from '../report/text.js';
 import { compilePatterns } from '../rules/compile.js';
@@ -89,4 +92,28 @@ export function stepsFor(remedy: Remedy, selector: Selector, args: LookArguments
   if (args.sandbox === undefined) return send([purpose, `DEFINE QALIAS('${remedy.alias}') TARGET('${remedy.queue}')`]);
   const notes = [purpose, 'a sandbox has no aliases, so a local queue stands in for it.'];
   return [{ notes, command: suggest('sandbox', 'queue', args.sandbox, remedy.alias) }, ...send([])];
+}
+
+/** MQSC cannot reach a sandbox, so this gives the command that lets one of its queues take `amount` more messages. */
+export async function sandboxSteps(
+  dir: string,
+  connection: Connection,
+  queue: string,
+  amount: number,
+): Promise<Step[]> {
+  if (!isInert(queue)) return [];
+  const step = (...flags: string[]) => [{ notes: [], command: suggest('sandbox', 'queue', dir, queue, ...flags) }];
+  try {
+    const found = await connection.inquireQueue(queue);
+    if (found.type !== 'local') return [];
+    const flags = [
+      ...(found.putInhibited ? ['--put', 'enabled'] : []),
+      // Twice the room, because a move keeps a queue under its --max-fill.
+      ...(found.depth >= found.maxDepth ? ['--max-depth', String(2 * (found.depth + amount))] : []),
+    ];
+    return flags.length > 0 ? step(...flags) : [];
+  } catch (error) {
+    if (failedWith(error, MQ.MQRC_UNKNOWN_OBJECT_NAME)) return step();
+    throw error;
+  }
 }

@@ -2,6 +2,7 @@ import { inquireFill } from '../../engine/depth.js';
 import { adviceFor } from '../../inspect/advice.js';
 import { FACETS, type Facet } from '../../inspect/facets.js';
 import { Census, type Group } from '../../inspect/summary.js';
+import { isObjectName } from '../../message/names.js';
 import { ProgressBar } from '../../report/progress.js';
 import type { Step } from '../../report/steps.js';
 import { ADVISED_GROUPS, type AdvisedGroup, groupRecord, summaryLines, summaryRecord } from '../../report/summary.js';
@@ -10,7 +11,7 @@ import { Flow, nothingMatches } from '../browsing.js';
 import type { SummaryArguments } from '../commands/summary.js';
 import { CommandError, Exit, type ExitStatus, UsageError } from '../exit.js';
 import { type Source, lookAt } from '../letters.js';
-import { commandFor, narrow, selectorOf, stepsFor } from '../next-steps.js';
+import { commandFor, narrow, sandboxSteps, selectorOf, stepsFor } from '../next-steps.js';
 import { readSelection } from '../selection.js';
 import { stoppable } from '../stop.js';
 import type { Terminal } from '../terminal.js';
@@ -35,7 +36,10 @@ export async function run(args: SummaryArguments, terminal: Terminal): Promise<E
     const isPartial = await take(census, source, selection.limit, isSelection ? undefined : fill?.depth, terminal);
     if (census.count === 0 && selection.isGiven) throw nothingMatches(source);
     const summary = census.summary();
-    const groups = summary.groups.map((group, rank) => advise(group, !isPartial && rank < ADVISED_GROUPS, args));
+    const groups: AdvisedGroup[] = [];
+    for (const [rank, group] of summary.groups.entries()) {
+      groups.push(await advise(group, !isPartial && rank < ADVISED_GROUPS, source, args));
+    }
     return { ...summary, groups, queueManager, queue, fill, isDump: !connection, isSelection, isPartial, nowMs };
   });
   const { out } = terminal;
@@ -75,19 +79,29 @@ async function take(census: Census, { letters }: Source, limit: number, total: n
   return bar ? stoppable(terminal, count).finally(() => bar.finish()) : count();
 }
 
-function advise(group: Readonly<Group>, isLarge: boolean, args: SummaryArguments): AdvisedGroup {
-  const { traits, destQMgr } = group;
-  const cause = { reason: traits.reason, destQ: traits.destination, isLocal: destQMgr === '' };
-  const advice = 'reason' in traits ? adviceFor(cause) : undefined;
-  const stepsOf = (): Step[] => {
+async function advise(
+  group: Readonly<Group>,
+  isLarge: boolean,
+  { connection }: Source,
+  args: SummaryArguments,
+): Promise<AdvisedGroup> {
+  const { traits, destQMgr, count } = group;
+  const [destQ, isLocal] = [traits.destination, destQMgr === ''];
+  const advice = 'reason' in traits ? adviceFor({ reason: traits.reason, destQ, isLocal }) : undefined;
+  const stepsOf = async (): Promise<Step[]> => {
     const selector = narrow(selectorOf(args), group);
     if (!selector) return advice ? sample(group, args) : [];
-    if (advice) return stepsFor(advice.remedy, selector, args);
-    // Its reasons may differ, so no one remedy fits.
-    const command = commandFor('list', selector, args);
-    return command === undefined ? [] : [{ notes: [], command }];
+    if (!advice) {
+      // Its reasons may differ, so no one remedy fits.
+      const command = commandFor('list', selector, args);
+      return command === undefined ? [] : [{ notes: [], command }];
+    }
+    const steps = stepsFor(advice.remedy, selector, args);
+    const isLocalRetry = advice.remedy.kind === 'retry' && isLocal && destQ !== undefined && isObjectName(destQ);
+    if (!isLocalRetry || args.sandbox === undefined || !connection || steps.length === 0) return steps;
+    return [...(await sandboxSteps(args.sandbox, connection, destQ, count)), ...steps];
   };
-  return { ...group, meaning: advice?.meaning, steps: isLarge ? stepsOf() : [] };
+  return { ...group, meaning: advice?.meaning, steps: isLarge ? await stepsOf() : [] };
 }
 
 /** For a group that no flags select. */
