@@ -138,14 +138,18 @@ function withRecorder<T>(recording: Recording, place: Place, work: (recorder: Re
 function endingLines(
   { selection, skip }: Cargo,
   reach: Reach,
-  { seen, moved }: Totals,
+  { seen, moved, inDoubt }: Totals,
   place: Place,
   args: LoadArguments,
 ) {
   if (moved === seen) return [];
   // The rest is asked about anew, but nobody can be asked when the dump comes through stdin.
   const flags = sameFlags({ ...args, skip: undefined, limit: undefined, yes: args.from === '-' }, loadFlags);
-  const resume = (passed: number) =>
-    suggest('load', place.queueManager, place.queue, ...flags, ...(passed > 0 ? ['--skip', String(passed)] : []));
+  const resume = (passed: number) => {
+    const allowance = selection.limit - moved - (passed === reach.inDoubt?.last ? inDoubt : 0);
+    const limit = allowance > 0 && allowance < Infinity ? ['--limit', String(allowance)] : [];
+    const skipping = passed > 0 ? ['--skip', String(passed)] : [];
+    return suggest('load', place.queueManager, place.queue, ...flags, ...limit, ...skipping);
+  };
   return unfinishedLoadLines({ reach, skipped: skip, isSelective: selection.selects !== undefined, resume });
 }

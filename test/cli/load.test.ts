@@ -1,0 +1,107 @@
+import { appendFileSync, existsSync } from 'node:fs';
+import { dumpMessage } from '../../src/dump/write.js';
+import { type Site, useConnectedProgram } from '../kit/connected.js';
+import { letters } from '../kit/engine.js';
+import { deadLetter, numbered, plainMessage } from '../kit/messages.js';
+import { describeWithStandIn } from '../stand-in/index.js';
+import { suggestedIn } from './suggested.js';
+
+const dumpOf = (messages) => Buffer.concat(messages.flatMap((message) => [...dumpMessage(message)]));
+
+describeWithStandIn('dlqh load', () => {
+  let site: Site;
+  useConnectedProgram((fresh) => (site = fresh));
+
+  const dlqh = (words, status = 0) => site.workspace.dlqh(words, { status });
+  const command = (dump, words) => ['load', 'QMA', 'PARKED', '--from', site.workspace.file('in', dump), ...words];
+  const load = (messages, words, status = 0) => dlqh(command(dumpOf(messages), words), status);
+  const story = async ({ md }) => (await dlqh(['history', '--msgid', md.hex('msgId')])).stdout.replace(/\s+/g, ' ');
+
+  it('puts back what dump wrote, byte for byte and in order, from stdin too', async () => {
+    const twin = deadLetter({
+      body: Buffer.from([0, 255, 10]),
+      md: { encoding: 785, ccsid: 500, putApplName: 'a\nb' },
+    });
+    const sent = site.add(twin, twin, plainMessage({ body: '', md: { persistence: 0 } }), letters(numbered(250)));
+    const input = (await dlqh(['dump'])).bytes;
+    const { json } = await site.workspace.dlqh(['load', 'QMA', 'PARKED', '--from', '-', '--yes', '--json'], { input });
+    const bytes = ({ md, data }) => md.bytes.toString('hex') + data.toString('hex');
+    expect(site.qm.messages('PARKED').map(bytes)).toEqual(sent.map(bytes));
+    expect(json('totals')).toMatchObject([{ seen: 253, moved: 253, left: 0 }]);
+    expect(await story(sent[2])).toMatch(/Read from a dump.*loaded to PARKED\..*Now: Loaded to PARKED/);
+  });
+
+  it.each([
+    ['a bad line', () => 'A FMT MQSTR\nX 4\n'],
+    ['a cut message', () => dumpOf([{ ...deadLetter(), length: 999 }])],
+    ['a message without its properties', () => dumpOf([{ ...deadLetter(), lacksProperties: true }])],
+  ])('does not even connect if the file ends with %s', async (_, ending) => {
+    const dump = Buffer.concat([dumpOf(letters(numbered(150))), Buffer.from(ending())]);
+    expect((await dlqh(command(dump, ['--yes', '--limit', '1']), 2)).stderr).toMatch(/in:\d+: /);
+    expect(site.mq.calls.connect).toBe(0);
+  });
+
+  it('puts and records nothing without consent, or in a dry run', async () => {
+    const sent = [...letters(['a', 'b']), deadLetter({ destQ: 'OTHER' })];
+    expect((await load(sent, [], 1)).stderr).toMatch(/2 MQRC_Q_FULL for APP\.IN[^]*PARKED at QMA[^]*--yes/);
+    const { json } = await load(sent, ['--dry-run', '--json', '--destq', 'OTHER']);
+    expect(json('planned')).toMatchObject([{ action: 'LOAD', target: 'PARKED', destQ: 'OTHER' }]);
+    expect([site.bodies('PARKED'), existsSync(site.journal)]).toEqual([[], false]);
+  });
+
+  it('stops at the first message that is refused, and says how to go on', async () => {
+    site.qm.alter('PARKED', { maxMessageLength: 200 });
+    const sent = letters(['a', 'b', 'c', 'x'.repeat(100), 'd', 'e']);
+    const { stderr } = await load(sent, ['--yes', '--limit', '4'], 1);
+    expect(stderr).toMatch(/Loaded messages 1 to 3 of the file[^]*--limit 1 --skip 3\n[^]*Message 4 /);
+    expect(await story(sent[3])).toMatch(/MQRC_MSG_TOO_BIG_FOR_Q.*Now: That load did not put it/);
+    const rest = await dlqh([...suggestedIn(stderr)[1], '--yes']);
+    await dlqh([...suggestedIn(rest.stderr)[0], '--yes']);
+    expect(site.bodies('PARKED')).toEqual(['a', 'b', 'c', 'd', 'e']);
+  });
+
+  it.each([
+    ['before', 0],
+    ['after', 1],
+  ])('gives both ways on when the connection is lost %s a commit', async (cut, way) => {
+    const sent = letters(['a', 'b', 'c']);
+    site.mq.next('commit', { cut });
+    const { stderr } = await load(sent, ['--yes', '--batch', '1'], 3);
+    expect(stderr).toContain('In doubt: message 1 of the file');
+    expect(await story(sent[0])).toContain('either put on PARKED at QMA or not loaded');
+    await dlqh([...suggestedIn(stderr)[way], '--yes']);
+    expect(site.bodies('PARKED')).toEqual(['a', 'b', 'c']);
+  });
+
+  it('waits for a consumer to make room', async () => {
+    site.qm.alter('PARKED', { maxDepth: 5 });
+    const { printed, ended } = site.workspace.start(command(dumpOf(letters(numbered(6))), ['--yes', '--batch', '2']));
+    await printed(/filling up/);
+    expect([1, 2, 3, 4].map(() => site.qm.take('PARKED'))).not.toContain(undefined);
+    expect([(await ended).status, site.bodies('PARKED')]).toEqual([0, ['m4', 'm5']]);
+  });
+
+  it('puts nothing from a file that has changed since it was checked', async () => {
+    const connect = site.mq.hold('connect');
+    const loading = load(letters(['a']), ['--yes'], 1);
+    await connect.reached;
+    appendFileSync(site.workspace.path('in'), 'X 00\n');
+    connect.release();
+    expect([(await loading).stderr, site.bodies('PARKED')]).toEqual([expect.stringContaining('has changed'), []]);
+  });
+
+  it('audits each put, and calls one to another queue manager sent on', async () => {
+    site.qm.alter('PARKED', { type: 'remote', remoteQueue: 'FAR', remoteQueueManager: 'QMB' });
+    expect((await load(letters(['a']), ['--yes', '--audit-queue', 'APP.IN'])).stdout).toContain('loaded and sent on');
+    expect(site.bodies('APP.IN').map(JSON.parse)).toMatchObject([{ action: 'LOAD', remote: true }]);
+  });
+
+  it('leaves a handler to meet a loaded message as a new one, in the same story', async () => {
+    const sent = letters(['a']);
+    await load(sent, ['--yes']);
+    await site.once('ACTION(RETRY)', ['PARKED']);
+    const told = await story(sent[0]);
+    expect(told).toMatch(/loaded to PARKED.*Now: Moved to APP\.IN/);
+    expect(told).not.toContain('Twin');
+  });
+});
