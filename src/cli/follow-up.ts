@@ -1,18 +1,20 @@
 import { type Sighting, correlIdOf, msgIdOf } from '../engine/identity.js';
 import type { Target } from '../message/names.js';
 import type { Flags } from './command.js';
+import { withoutPassword } from './connection-flags.js';
 import { journalFileFlag } from './journal-flags.js';
 import { placeFlags } from './shared-flags.js';
 import { suggest } from './suggest.js';
 
 type Arguments = Readonly<Record<string, unknown>>;
 
-/** Those of `flags` that were given, as words for another command line. The URL of a CCDT can hold a password. */
-export function sameFlags(args: Arguments, flags: Flags): string[] {
-  return Object.keys(flags).flatMap((name) => {
+/** Those of `flags` that were given, as words for another command line. */
+export function sameFlags(args: Arguments, flags: Flags | readonly string[]): string[] {
+  const names: readonly string[] = Array.isArray(flags) ? flags : Object.keys(flags);
+  return names.flatMap((name) => {
     const given = args[name];
     if (typeof given !== 'string') return given === true ? [`--${name}`] : [];
-    const value = name === 'ccdt' ? given.replace(/:\/\/[^/]*@/, '://') : given;
+    const value = name === 'ccdt' ? withoutPassword(given) : given;
     return /^-./.test(value) ? [`--${name}=${value}`] : [`--${name}`, value];
   });
 }

@@ -17,7 +17,7 @@ export async function main(): Promise<void> {
 }
 
 async function execute(words: readonly string[], terminal: Terminal): Promise<ExitStatus> {
-  const columns = terminal.out.isTerminal ? Math.min(terminal.out.stream.columns || 80, 120) : 100;
+  const columns = terminal.out.isTerminal ? Math.min(terminal.out.columns, 120) : 100;
   const request = await parseCommandLine(words, { commands: COMMANDS, version: manifest.version, columns });
   if (request.kind === 'text') {
     terminal.out.line(request.text);

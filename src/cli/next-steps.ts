@@ -11,6 +11,7 @@ import { printable } from '../report/text.js';
 import { compilePatterns } from '../rules/compile.js';
 import { quote } from '../rules/pattern.js';
 import type { Values } from './command.js';
+import { sameFlags } from './follow-up.js';
 import type { PlaceArguments } from './place.js';
 import { type fromFlag, placeFlags, type selectionFlags } from './shared-flags.js';
 import { isInert, suggest } from './suggest.js';
@@ -56,24 +57,15 @@ function destinationFlag(given: string | undefined, { destination }: Traits): st
   return given.startsWith(TEMPORARY_PREFIX) ? given : undefined;
 }
 
-/** The parser takes a word that starts with a dash for a flag. */
-function option(flag: string, value: string | undefined): string[] {
-  if (value === undefined) return [];
-  return value.startsWith('-') ? [`--${flag}=${value}`] : [`--${flag}`, value];
-}
-
 /** A command for these messages, at the place that `args` name. Undefined if it cannot be printed as it must be typed. */
 export function commandFor(verb: string, selector: Selector, args: LookArguments, ...more: string[]) {
   if (args.from === '-') return undefined;
-  // A CCDT's URL can hold a password.
-  const place = { ...args, ccdt: args.ccdt?.replace(/^(\w+:\/\/[^/:]*:).*@/s, '$1PASSWORD@') };
-  const flags = ['origin', 'from', ...(Object.keys(placeFlags) as (keyof typeof placeFlags)[])] as const;
   const words = [
     verb,
     ...[args.qmgr, args.queue].filter((operand) => operand !== undefined),
-    ...SELECTING.flatMap((flag) => option(flag, selector[flag])),
+    ...sameFlags(selector, SELECTING),
     ...more,
-    ...flags.flatMap((flag) => option(flag, place[flag])),
+    ...sameFlags(args, ['origin', 'from', ...Object.keys(placeFlags)]),
   ];
   return words.every((word) => printable(word) === word) ? suggest(...words) : undefined;
 }

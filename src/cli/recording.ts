@@ -13,6 +13,7 @@ import { type Store, openStore } from '../journal/store.js';
 import { type Place, attemptRecord } from '../report/attempts.js';
 import { jsonLine, printable } from '../report/text.js';
 import type { Values } from './command.js';
+import { withoutPassword } from './connection-flags.js';
 import { UsageError } from './exit.js';
 import { duration, objectName } from './flag-values.js';
 import { journalFile, sandboxKey } from './journal-file.js';
@@ -131,6 +132,4 @@ function userName(): string {
   }
 }
 
-/** No flag takes a password, but the URL of a CCDT can hold one. */
-const commandLine = (): string =>
-  join(['dlqh', ...process.argv.slice(2).map((word) => word.replace(/:\/\/[^/]*@/, '://'))]);
+const commandLine = (): string => join(['dlqh', ...process.argv.slice(2).map(withoutPassword)]);

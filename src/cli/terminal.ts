@@ -14,6 +14,10 @@ export class Output {
     stream.on('error', () => this.#closing.abort());
   }
 
+  get columns(): number {
+    return this.isTerminal ? this.stream.columns || 80 : Infinity;
+  }
+
   /** Aborted when the stream can no longer be written, as after `dlqh … | head`. */
   get closed(): AbortSignal {
     return this.#closing.signal;

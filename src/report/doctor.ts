@@ -1,6 +1,7 @@
 import type { Finding, Section, Severity } from '../inspect/doctor/finding.js';
 import { GROUP_PLACEHOLDER } from '../inspect/doctor/mqsc.js';
 import { type Palette, count, jsonLine, plural, printable } from './text.js';
+import { wrapped } from './wrap.js';
 
 export interface Layout {
   readonly palette: Palette;
@@ -92,10 +93,4 @@ function totalsOf(sections: readonly Section[]) {
   const findings = sections.flatMap((section) => section.findings);
   const total = (wanted: Severity) => findings.filter(({ severity }) => severity === wanted).length;
   return { faults: total('fault'), notes: total('note'), unchecked: total('unchecked') };
-}
-
-/** Breaks at spaces alone, so that a name can always be copied whole. */
-function wrapped(text: string, width: number): string[] {
-  if (text.length <= width) return [text];
-  return text.match(new RegExp(`\\S.{0,${Math.max(width, 20) - 1}}(?= |$)|\\S+`, 'g')) ?? [];
 }

@@ -8,6 +8,7 @@ import { ProgressBar } from './progress.js';
 import { remedyFor } from './remedies.js';
 import type { Sinks } from './sink.js';
 import { jsonLine, printable } from './text.js';
+import { folded } from './wrap.js';
 
 /** Resting for one of these is what the table asked for, or follows a line that has said it all. */
 const EXPECTED: readonly RestCause[] = ['ignored', 'no-rule', 'used-up'];
@@ -66,7 +67,7 @@ export class Reporter implements Observer {
         this.#lines.push(
           json
             ? jsonLine(attemptRecord(event.attempt, place))
-            : attemptLine(event.attempt, place, this.sinks.out.palette),
+            : folded(attemptLine(event.attempt, place, this.sinks.out.palette), this.sinks.out.columns),
         );
         break;
       case 'rest':
@@ -106,7 +107,7 @@ export class Reporter implements Observer {
   say(text: string): void {
     this.#flush();
     this.#bar?.hide();
-    this.sinks.err.line(text);
+    this.sinks.err.line(folded(text, this.sinks.err.columns));
   }
 
   close(totals: Totals): void {

@@ -8,8 +8,8 @@ import { deedText, queueText, timeText } from './history.js';
 import { targetText } from './names.js';
 import { headerText } from './plan.js';
 import { type Palette, count, plural, printable } from './text.js';
+import { hang } from './wrap.js';
 
-const COLUMNS = 80;
 const HASH_DIGITS = 12;
 
 export interface StoryOptions {
@@ -173,10 +173,4 @@ function doubtText({ step, mqReason }: PastAttempt, queue: string, target: strin
     ? `It either went to ${target}${step.action === 'REPAIR' ? ', repaired,' : ''} or is still on ${queue}, never both.`
     : `It is either discarded or still on ${queue}.`;
   return `${why}${either} If a run finds it there, the record is corrected.`;
-}
-
-/** Text that follows a lead, and is folded under itself. A word that is too long for a line stays whole. */
-function hang(lead: string, text: string): string[] {
-  const lines = text.trim().match(new RegExp(`\\S.{0,${COLUMNS - lead.length - 1}}(?= |$)|\\S+`, 'gu')) ?? [];
-  return lines.map((line, index) => (index === 0 ? lead : ' '.repeat(lead.length)) + line.trimEnd());
 }

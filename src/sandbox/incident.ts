@@ -82,9 +82,12 @@ export interface Strand {
 
 /** Sets a queue manager up as on the morning after an outage, with the kinds of message mixed on its dead-letter queue. */
 export function stageIncident(queueManager: MemoryQueueManager, now: number): Strand[] {
-  for (const queue of ['PAY.IN', 'CARDS.IN', 'REPORTS.OVERFLOW', 'AMS.QUARANTINE']) queueManager.define(queue);
-  queueManager.define(INHIBITED_QUEUE, { putInhibited: true });
-  queueManager.define('REPORTS.IN', { maxDepth: 2 });
+  const backout = { backoutQueue: 'APP.BACKOUT', backoutThreshold: 3 };
+  queueManager.alter(INCIDENT_NAMES.deadLetterQueue, { maxDepth: 5000, keepsNonPersistent: true });
+  for (const queue of [backout.backoutQueue, 'REPORTS.OVERFLOW', 'AMS.QUARANTINE']) queueManager.define(queue);
+  for (const queue of ['PAY.IN', 'CARDS.IN']) queueManager.define(queue, backout);
+  queueManager.define(INHIBITED_QUEUE, { ...backout, putInhibited: true });
+  queueManager.define('REPORTS.IN', { ...backout, maxDepth: 2 });
   const unread = wholeMessage(
     Descriptor.of({ format: 'MQSTR', ccsid: 1208, persistence: 1 }),
     Buffer.from('branch,total\n'),

@@ -5,7 +5,7 @@ import { DLQ, letters } from '../kit/engine.js';
 import { JournalRig, textOf } from '../kit/journal.js';
 import { deadLetter, rfh2 } from '../kit/messages.js';
 import { describeWithStandIn } from '../stand-in/index.js';
-import { SimulatedClock } from '../kit/simulated-clock.js';
+import { SimulatedClock } from '../../src/cases/simulated-clock.js';
 import { openStore } from '../../src/journal/store.js';
 
 describeWithStandIn('dlqh restore', () => {

@@ -5,6 +5,8 @@ const box = useSandbox();
 const RUN = ['run', '--sandbox', 'box', '-f', 'table.rul'];
 const table = (text) => box().file('table.rul', text);
 
+const withoutTimes = (log) => log.replace(/^\S+Z /gm, '');
+
 describe('dlqh run', () => {
   it('says where it is, prints a line for each attempt, and closes with totals', async () => {
     const [moved, , sentOn] = box().add(
@@ -15,8 +17,8 @@ describe('dlqh run', () => {
     );
     table('* comment\nACTION(RETRY) RETRY(3)');
     const { stdout, stderr } = await box().dlqh([...RUN, '--once']);
-    expect(stderr).toMatch(/^On MY\.DLQ at QMA, in the sandbox box\n/);
-    expect(stdout.split('\n')).toEqual([
+    expect(withoutTimes(stderr)).toMatch(/^On MY\.DLQ at QMA, in the sandbox box\n/m);
+    expect(withoutTimes(stdout).split('\n')).toEqual([
       `${moved.md.hex('msgId')} MQRC_Q_FULL for APP.IN, line 2 (try 1 of 3): moved to APP.IN`,
       expect.stringMatching(/put to MISSING failed: MQRC_UNKNOWN_OBJECT_NAME \(2085\)$/),
       `${sentOn.md.hex('msgId')} MQRC_Q_FULL for APP.IN, line 2 (try 1 of 3): sent on to APP.IN at QMB`,
@@ -66,7 +68,7 @@ describe('dlqh run', () => {
   it('names the call, the object and the reason when the queue is unknown', async () => {
     table('ACTION(IGNORE)');
     const { stderr } = await box().dlqh([...RUN, 'QMA', 'NO.SUCH'], { status: 3 });
-    expect(stderr).toMatch(/MQOPEN on NO\.SUCH failed: MQRC_UNKNOWN_OBJECT_NAME \(2085\)\n {2}\S/);
+    expect(withoutTimes(stderr)).toMatch(/MQOPEN on NO\.SUCH failed: MQRC_UNKNOWN_OBJECT_NAME \(2085\)\n {2}\S/);
   });
 
   it.each([
@@ -116,7 +118,7 @@ describe('dlqh run', () => {
     table('REASON(0) ACTION(DISCARD)\nACTION(RETRY)');
     const { stdout, stderr } = await box().dlqh([...RUN, '--once', ...flags]);
     expect(stdout.trimEnd().split('\n').length).toBe(lines);
-    expect(stdout.includes('  line 1: 400 discarded\n  line 2: 800 moved\n')).toBe(flags.length === 0);
+    expect(withoutTimes(stdout).includes('  line 1: 400 discarded\n  line 2: 800 moved\n')).toBe(flags.length === 0);
     expect(stderr).not.toMatch(/a second/);
   });
 

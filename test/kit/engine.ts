@@ -3,7 +3,7 @@ import { MemoryLedger } from '../../src/engine/memory-ledger.js';
 import { MemoryQueueManager } from '../../src/mq/memory/queue-manager.js';
 import { compileTable } from '../../src/rules/compile.js';
 import { bodyOf, deadLetter } from './messages.js';
-import { SimulatedClock } from './simulated-clock.js';
+import { SimulatedClock } from '../../src/cases/simulated-clock.js';
 
 export const DLQ = 'MY.DLQ';
 

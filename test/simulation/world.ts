@@ -1,4 +1,4 @@
-import { SimulatedClock } from '../kit/simulated-clock.js';
+import { SimulatedClock } from '../../src/cases/simulated-clock.js';
 import { noHits } from './coverage.js';
 import { Journal } from './journal.js';
 import { Random } from './random.js';

@@ -1,0 +1,131 @@
+import { Brake } from '../../src/engine/brake.js';
+import { takeCensus } from '../../src/engine/census.js';
+import { DLQ, Rig, letters, tableOf } from '../kit/engine.js';
+import { LONG_AGO, deadLetter, numbered, plainMessage } from '../kit/messages.js';
+
+let rig: Rig;
+beforeEach(() => void (rig = new Rig()));
+
+const at = (seconds, action) => rig.clock.after(seconds * 1000, action);
+const reload = (rules) => rig.handler.reload(tableOf(rules), () => rig.events.push({ type: 'swapped' }));
+
+describe('a reload', () => {
+  it('takes effect after the open unit of work, even in the middle of a flood', async () => {
+    rig.add(letters(numbered(500)));
+    rig.intercept = (call, count) => void (call === 'get' && count === 150 && reload('WAIT(NO)\nACTION(RETRY)'));
+    expect(await rig.run('ACTION(DISCARD)')).toMatchObject({ seen: 500, discarded: 150, moved: 350 });
+    expect(rig.bodies('APP.IN')).toEqual(numbered(500).slice(150));
+    const told = rig.events.filter(({ type }) => type === 'attempt' || type === 'swapped');
+    expect(told.findIndex(({ type }) => type === 'swapped')).toBe(150);
+  });
+
+  it('carries counts and waits over to the same rule on another line', async () => {
+    rig.qm.alter('APP.IN', { putInhibited: true });
+    rig.add(deadLetter());
+    at(70, () =>
+      reload('RETRYINT(60) WAIT(NO)\nREASON(1) ACTION(IGNORE)\nACTION(RETRY) RETRY(3)\nACTION(FWD) FWDQ(PARKED)'),
+    );
+    await rig.run('ACTION(RETRY) RETRY(9)');
+    expect(rig.puts.map(({ queue, second }) => `${queue}@${second}`)).toEqual([
+      'APP.IN@0',
+      'APP.IN@60',
+      'APP.IN@130',
+      'PARKED@190',
+    ]);
+  });
+
+  it('does not take the twins that a pass had not reached for returns', async () => {
+    rig.add(letters(Array(300).fill('twin'), { md: { msgId: 'same' } }));
+    rig.intercept = (call, count) => void (call === 'get' && count === 50 && reload('WAIT(NO)\nACTION(RETRY)'));
+    expect(await rig.run('ACTION(RETRY)')).toMatchObject({ moved: 300, left: 0 });
+  });
+});
+
+describe('the brake', () => {
+  const limit = { count: 10, periodMs: 100_000 };
+
+  it('allows so many discards in any one period, counting those of earlier runs', () => {
+    const brake = new Brake({ count: 2, periodMs: 1000 }, [0]);
+    expect([brake.allows(500), brake.allows(500)]).toEqual([true, false]);
+    brake.settle(600);
+    expect([999, 1000, 1600].map((now) => brake.remaining(now))).toEqual([0, 1, 2]);
+  });
+
+  it('leaves further messages resting while others move, and lets more go as the period passes', async () => {
+    rig.add(letters(numbered(25), { reason: 1 }), deadLetter({ body: 'good' }));
+    const { qm } = rig;
+    const depths = [];
+    for (const second of [1, 99, 101]) at(second, () => depths.push(qm.depth(DLQ)));
+    rig.stopAfter(150);
+    const { resting } = await rig.run('RETRYINT(10)\nREASON(1) ACTION(DISCARD)\nACTION(RETRY)', {
+      brake: new Brake(limit),
+    });
+    expect([depths, rig.bodies(DLQ), rig.bodies('APP.IN')]).toEqual([[15, 15, 5], numbered(25).slice(20), ['good']]);
+    expect([resting.get('discard-limit'), rig.eventsOf('rest').length]).toEqual([5, 15]);
+  });
+
+  it('is not charged for discards that a lost connection undid', async () => {
+    const brake = new Brake(limit);
+    rig.add(letters(numbered(25)));
+    rig.intercept = (call, count) => void (call === 'get' && count === 5 && rig.qm.breakConnections());
+    await expect(rig.once('ACTION(DISCARD)', { brake })).rejects.toMatchObject({ reason: 2009 });
+    expect((await rig.once('ACTION(DISCARD)', { brake })).discarded).toBe(10);
+  });
+});
+
+describe('a monitored handler', () => {
+  it('pauses under GET(DISABLED), and goes on when that is lifted', async () => {
+    at(2, () => rig.qm.alter(DLQ, { getInhibited: true }));
+    at(5, () => rig.add(deadLetter()));
+    at(20, () => rig.qm.alter(DLQ, { getInhibited: false }));
+    rig.stopAfter(30);
+    expect(await rig.run('ACTION(RETRY)', { isMonitored: true })).toMatchObject({ ending: 'stopped', moved: 1 });
+    expect([rig.puts[0].second, rig.eventsOf('paused').length, rig.eventsOf('resumed').length]).toEqual([20, 1, 1]);
+  });
+
+  it('keeps its depth fresh between passes', async () => {
+    rig.add(letters(['a', 'b']));
+    at(1, () => rig.qm.take(DLQ));
+    rig.stopAfter(10);
+    await rig.run('RETRYINT(600)\nACTION(IGNORE)', { isMonitored: true });
+    expect(rig.eventsOf('depth').at(-1).fill.depth).toBe(1);
+  });
+
+  it('asks for a depth that it is refused only once a pass', async () => {
+    rig.qm.alter(DLQ, { deny: ['inquire'] });
+    let asked = 0;
+    rig.intercept = (call) => void (call === 'inquireQueue' && asked++);
+    rig.stopAfter(50);
+    await rig.run('ACTION(IGNORE)', { isMonitored: true });
+    expect(asked).toBe(1);
+  });
+
+  it('has a census of what is left, and of nothing that has gone', async () => {
+    rig.add(
+      deadLetter({ reason: 1, at: 0 }),
+      letters(['a', 'b'], { destQ: 'AMQ.1' }),
+      deadLetter({ destQ: 'AMQ.2' }),
+      plainMessage(),
+    );
+    await rig.once('REASON(1) ACTION(RETRY)', { isMonitored: true });
+    expect(rig.handler.census()).toEqual({
+      causes: [
+        { reason: 2053, destQ: 'AMQ.*', count: 3 },
+        { reason: undefined, destQ: undefined, count: 1 },
+      ],
+      others: 0,
+      oldestAt: LONG_AGO - 60_000,
+      resting: new Map([
+        ['no-rule', 3],
+        ['no-header', 1],
+      ]),
+    });
+  });
+});
+
+it('a census holds a bounded number of causes', () => {
+  const { causes, others } = takeCensus(
+    numbered(2500).map((destQ) => ({ facts: { reason: 1, destQ }, rest: undefined })),
+  );
+  expect([causes.length, others]).toEqual([2000, 500]);
+});
