@@ -1,4 +1,5 @@
 import type { Case } from '../case.js';
+import { soak } from './soak.js';
 import { idle } from './idle.js';
 import { hugeMessages, millions } from './size.js';
 import { speeds } from './speed.js';
@@ -14,4 +15,5 @@ export const CASES: readonly Case[] = [
   fullTarget,
   paced,
   ...millions,
+  soak,
 ];
