@@ -9,6 +9,7 @@ import { connectionFlags } from './connection-flags.js';
 import { prepareConnection } from './connection-settings.js';
 import { CommandError, Exit, UsageError } from './exit.js';
 import { objectName } from './flag-values.js';
+import { keepHeapTight } from './heap.js';
 import type { placeFlags, placeOperands } from './shared-flags.js';
 import type { Terminal } from './terminal.js';
 
@@ -45,6 +46,7 @@ interface Site {
 
 /** Settles all that can be settled without the queue manager: the names, the flags and the password. */
 export async function preparePlace(args: PlaceArguments, terminal: Terminal, options: PlaceOptions): Promise<Visit> {
+  keepHeapTight();
   const names = namesOf(args, terminal.env, options.control);
   const openSite = await prepareSite(args, terminal, options);
   return async (work) => {

@@ -3,7 +3,6 @@ import { BYTE_FIELDS, ID_LENGTH, TEXT_FIELDS } from '../message/descriptor.js';
 import { type Letter, deadLetteredAt, layersOf } from '../message/letter.js';
 import type { Message } from '../message/message.js';
 import { TOKEN_LENGTH, type Token } from '../mq/connection.js';
-import { Pool } from './pool.js';
 
 /**
  * What a message keeps wherever it goes: MsgId, CorrelId, put date and time, and its length without MQDLHs, of which
@@ -52,17 +51,14 @@ export interface Sighting {
   readonly deadLetteredAt: number | undefined;
 }
 
-const names = new Pool<string>();
-const shared = (name: string | undefined) => name && names.share(name, name);
-
 export function sightingOf(letter: Letter, identity: Identity): Sighting {
   return {
     identity,
     length: letter.length,
     isPersistent: letter.md.isPersistent,
     reason: letter.header?.reason,
-    destQ: shared(letter.header?.destQ),
-    destQMgr: shared(letter.header?.destQMgr),
+    destQ: letter.header?.destQ,
+    destQMgr: letter.header?.destQMgr,
     deadLetteredAt: deadLetteredAt(letter),
   };
 }

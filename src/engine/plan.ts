@@ -2,9 +2,8 @@ import { type Target, namesLocalQueue } from '../message/names.js';
 import type { BrowsedLetter } from '../mq/cursor.js';
 import type { Plan } from './errand.js';
 import { identify, sightingOf } from './identity.js';
-import { Pool } from './pool.js';
-import { type Delivery, type Step, deliveryTo } from './step.js';
-import { keyOf } from './targets.js';
+import { PlannedStep } from './planned-step.js';
+import { type Step, deliveryTo } from './step.js';
 
 /** Where a command sends messages: each to its original destination without its header, or all to one place. */
 export type Destination = 'original' | { readonly target: Target; readonly keepHeader: boolean };
@@ -18,15 +17,13 @@ export async function planMove(
   const steps: Step[] = [];
   const staying: Plan['staying'][number][] = [];
   const elsewhere = destination === 'original' ? undefined : deliveryTo(destination.target, destination.keepHeader);
-  const deliveries = new Pool<Delivery>();
-  const backTo = (target: Target) => deliveries.share(keyOf(target), deliveryTo(target, false));
   for await (const letter of letters) {
     const sighting = sightingOf(letter, identify(letter, letter.token));
     const { header } = letter;
-    const delivery = elsewhere ?? (header && backTo({ queue: header.destQ, queueManager: header.destQMgr }));
+    const delivery = elsewhere ?? (header && deliveryTo({ queue: header.destQ, queueManager: header.destQMgr }, false));
     if (!delivery) staying.push({ sighting, cause: 'no-header' });
     else if (namesLocalQueue(delivery.target, input)) staying.push({ sighting, cause: 'own-queue' });
-    else steps.push({ sighting, action: elsewhere ? 'FWD' : 'RETRY', delivery, ruling: undefined });
+    else steps.push(new PlannedStep(sighting, elsewhere ? 'FWD' : 'RETRY', delivery));
   }
   return { steps, staying };
 }
