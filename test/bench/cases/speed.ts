@@ -5,10 +5,10 @@ import { Rig, type RigOptions, drain } from '../rig.js';
 
 const SIZES = { '2k': 2048, '1m': MEGABYTE };
 
-/** Enough for a few seconds of dlqh. The baseline's rate is even, so it gets a fifth as many. */
+/** Enough for a few seconds of dlqh. The baseline's rate is even, so it gets a tenth as many. */
 const COUNTS = {
   local: { '2k': 20_000, '1m': 400 },
-  lan: { '2k': 10_000, '1m': 400 },
+  lan: { '2k': 15_000, '1m': 400 },
   wan: { '2k': 800, '1m': 200 },
 };
 
@@ -33,7 +33,7 @@ function speed(link: keyof typeof COUNTS, isPersistent: boolean, size: string): 
     name,
     async run(sized) {
       const options = { link, isPersistent, bytes: SIZES[size] };
-      const baseline = await baselineOf({ ...options, count: sized(COUNTS[link][size] / 5) });
+      const baseline = await baselineOf({ ...options, count: sized(COUNTS[link][size] / 10) });
       const dlqh = await drain({ ...options, count: sized(COUNTS[link][size]) });
       const ratio = figure(dlqh.perSecond / baseline.perSecond, 'times the baseline', { least: TARGETS[name] });
       return { measurements: { baseline, dlqh }, figures: [ratio] };
