@@ -25,6 +25,9 @@ export function identify(message: Message, token: Token): Identity {
   const headerBytes = layersOf(message).deadLetterHeaders * DEAD_LETTER_HEADER_LENGTH;
   message.md.bytes.copy(scratch, 0, IDS_AT, IDS_AT + 2 * ID_LENGTH);
   message.md.bytes.copy(scratch, 2 * ID_LENGTH, STAMP_AT, STAMP_AT + STAMP_LENGTH);
+  // A program that moves a message to a backout queue need not pass its context, and then MQ stamps it anew.
+  if (headerBytes === 0 && message.md.raw('msgId').some(Boolean))
+    scratch.fill(0, 2 * ID_LENGTH, 2 * ID_LENGTH + STAMP_LENGTH);
   scratch.writeUInt32BE(message.length - headerBytes, FINGERPRINT_LENGTH - 4);
   token.copy(scratch, FINGERPRINT_LENGTH);
   return scratch.toString('latin1');

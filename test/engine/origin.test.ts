@@ -1,3 +1,4 @@
+import { stampOfTime } from '../../src/message/time.js';
 import { DLQ, Rig } from '../kit/engine.js';
 import { deadLetter, numbered, plainMessage } from '../kit/messages.js';
 
@@ -12,6 +13,18 @@ describe('on a backout queue', () => {
     await rig.once(RULES, { origin: 'APP.IN' });
     expect(rig.qm.messages('APP.IN').map(({ md, data }) => [md.bytes, data])).toEqual([[sent.md.bytes, sent.data]]);
     expect(rig.qm.depth(DLQ)).toBe(1);
+  });
+
+  it('a poison message is caught even if it returns with a new put time', async () => {
+    const rig = new Rig();
+    rig.add(plainMessage());
+    rig.qm.observe(({ type, queue }) => {
+      if (type !== 'arrived' || queue !== 'APP.IN') return;
+      const message = rig.qm.take(queue);
+      rig.add({ ...message, md: message.md.with(stampOfTime(rig.clock.now())) });
+    });
+    await rig.run(RULES, { origin: 'APP.IN' });
+    expect([rig.puts.map(({ second }) => second), rig.qm.depth(DLQ)]).toEqual([[0, 10], 1]);
   });
 
   it('poison messages that return are delivered as often as the rule allows, and never discarded', async () => {
