@@ -53,9 +53,10 @@ export class AsyncPuts {
 
   /** Before a commit: whether MQ counts every asynchronous put as a success. If not, the batch must be backed out. */
   async confirm(): Promise<boolean> {
-    if (this.#sent === 0) return true;
+    const sent = this.#sent;
+    if (sent === 0) return true;
     const counts = await this.#count();
-    if (counts?.succeeded === this.#sent && counts.failed === 0 && counts.warned === 0) return true;
+    if (counts?.succeeded === sent && counts.failed === 0 && counts.warned === 0) return true;
     // With no failure to explain it, the next batch would only be made twice as well.
     if (counts?.failed === 0) this.#offUntil = counts.warned > 0 ? 'next-pass' : 'never';
     return this.#redo();
@@ -71,6 +72,7 @@ export class AsyncPuts {
   }
 
   async #count(): Promise<AsyncPutCounts | undefined> {
+    this.#sent = 0;
     try {
       return await this.connection.asyncPutCounts();
     } catch (error) {

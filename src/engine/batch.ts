@@ -104,7 +104,8 @@ export async function commitBatch(steps: readonly Step[], context: BatchContext)
     if (!(await puts.confirm())) return await backOut();
     return { gone, setback, ...(await commit(made, context)) };
   } catch (error) {
-    await session.connection.backout().catch(() => undefined);
+    // The connection may be used again, as it is when GET(DISABLED) is lifted.
+    await backOut().catch(() => undefined);
     throw error;
   }
 }

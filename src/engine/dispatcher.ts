@@ -54,6 +54,8 @@ export interface WorkOptions extends Omit<BatchContext, 'session' | 'puts'> {
 
 export interface DispatcherOptions extends WorkOptions {
   readonly session: Session;
+  /** Those of a handler, which outlive a connection and a table. */
+  readonly targets?: Targets;
   /** How many more messages may be moved or discarded. */
   readonly allowance: () => number;
   readonly onOutcome: (step: Step, outcome: Outcome) => void;
@@ -63,7 +65,7 @@ export interface DispatcherOptions extends WorkOptions {
 
 /** Takes steps in the order in which their messages were found, and sees each through to an outcome. */
 export class Dispatcher {
-  readonly #targets = new Targets();
+  readonly #targets: Targets;
   readonly #backlog = new Backlog();
   readonly #size: BatchSize;
   readonly #setbacks: Setbacks;
@@ -73,9 +75,11 @@ export class Dispatcher {
   #lastBatchAt = 0;
   #position = 0;
   #areLanesClosed = false;
+  #isFirstPass = true;
 
   constructor(private readonly options: DispatcherOptions) {
     const { connection } = options.session;
+    this.#targets = options.targets ?? new Targets();
     this.#size = new BatchSize(options.batchSize);
     this.#setbacks = new Setbacks(this.#size);
     this.#pacer = new Pacer(connection, options.maxFill);
@@ -84,7 +88,8 @@ export class Dispatcher {
   }
 
   beginPass(): void {
-    this.#targets.beginPass();
+    this.#targets.beginPass(this.#isFirstPass);
+    this.#isFirstPass = false;
     this.#pacer.beginPass();
     this.#context.puts.beginPass();
     this.#size.reset();

@@ -11,6 +11,7 @@ import { Roster } from './roster.js';
 import { type ScanOptions, Scanner } from './scanner.js';
 import { Schedule } from './schedule.js';
 import { type Session, openSession } from './session.js';
+import { Targets } from './targets.js';
 
 /** A waiting browse cannot be interrupted, so this is how long a stop can go unnoticed. */
 const MAX_WAIT_MS = 500;
@@ -28,6 +29,7 @@ export type Ending = 'once' | 'quiet' | 'stopped' | 'limit' | 'get-disabled';
 export class Handler {
   readonly #roster: Roster;
   readonly #schedule = new Schedule();
+  readonly #targets = new Targets();
   #table: Table;
   #next: { readonly table: Table; readonly onSwap: () => void } | undefined;
   /** Ends the scan under the present table, after its open unit of work. */
@@ -87,6 +89,7 @@ export class Handler {
     const scanner = new Scanner(session, cursor, this.#roster, this.#schedule, {
       ...this.options,
       table: this.#table,
+      targets: this.#targets,
       stop: signal,
     });
     while (!scanner.isFinished) {

@@ -38,9 +38,16 @@ export class Pace {
     return this.#hasGivenUp || this.#room > 0 ? -Infinity : this.#lookAt;
   }
 
+  /** How long until then. No look is put off for long, so one that is far off means that the clock was set back. */
+  waitMs(now: number): number {
+    const waitMs = this.readyAt - now;
+    return waitMs > READING_LASTS_MS ? 0 : Math.max(0, waitMs);
+  }
+
   /** How many messages may be put now. Ask only between units of work. */
   async room(now: number): Promise<number> {
-    if (!this.#hasGivenUp && now >= this.#lookAt) await this.#look(now);
+    const isDue = now >= this.#lookAt || (this.#room === 0 && this.waitMs(now) === 0);
+    if (!this.#hasGivenUp && isDue) await this.#look(now);
     return this.#hasGivenUp ? Infinity : this.#room;
   }
 
@@ -77,6 +84,7 @@ export class Pace {
   #starve(now: number, depth: number): void {
     this.#starved ??= { since: now, lowest: depth };
     if (depth < this.#starved.lowest) this.#starved = { since: now, lowest: depth };
+    this.#starved.since = Math.min(this.#starved.since, now);
     this.#hasGivenUp ||= now - this.#starved.since >= PATIENCE_MS;
     this.#room = 0;
     this.#lookAt = now + this.#lookEveryMs;

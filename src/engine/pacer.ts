@@ -45,8 +45,8 @@ export class Pacer {
 
   /** How long until one of these targets may have room. */
   waitMs(targets: Iterable<TargetKey>, now: number): number {
-    let readyAt = Infinity;
-    for (const target of targets) readyAt = Math.min(readyAt, this.#paces.get(target)?.readyAt ?? now);
-    return Math.max(0, Math.ceil(readyAt - now));
+    let waitMs = Infinity;
+    for (const target of targets) waitMs = Math.min(waitMs, this.#paces.get(target)?.waitMs(now) ?? 0);
+    return Math.ceil(waitMs);
   }
 }

@@ -1,5 +1,5 @@
-import { DEAD_LETTER_FORMAT } from '../message/dead-letter-header.js';
-import { type DeadLetter, type Letter, layersOf } from '../message/letter.js';
+import { DEAD_LETTER_FORMAT, stripDeadLetterHeader } from '../message/dead-letter-header.js';
+import { type DeadLetter, type Letter, layersOf, readLetter } from '../message/letter.js';
 import { type Message, isWhole, wholeMessage } from '../message/message.js';
 import { type Target, namesLocalQueue } from '../message/names.js';
 import { propertiesOf } from '../message/properties.js';
@@ -11,18 +11,40 @@ import { type Step, deliveryTo } from './step.js';
 /** MQMF_SEGMENT and MQMF_LAST_SEGMENT. */
 const SEGMENT_FLAGS = 0x2 | 0x4;
 
-export type Irreparable = 'no-destination' | 'own-queue' | 'segment' | 'too-long' | 'broken-header' | 'broken-rfh2';
+export type Irreparable =
+  'no-destination' | 'own-queue' | 'segment' | 'too-long' | 'broken-header' | 'buried-header' | 'broken-rfh2';
 
-const destinationOf = ({ header }: DeadLetter): Target => ({ queue: header.destQ, queueManager: header.destQMgr });
+/** A whole message without those MQDLHs that stand in front of another. */
+function withInnermostHeader(message: Message): Message {
+  let inner = message;
+  for (let left = layersOf(message).deadLetterHeaders; left > 1; left--) inner = stripDeadLetterHeader(inner);
+  return inner;
+}
+
+/**
+ * Where a repaired message goes: where its sender meant it to, which the innermost MQDLH names. An outer one names
+ * only a queue, such as one for parking, to which the dead letter could not be forwarded.
+ */
+export function destinationOf(letter: Letter): Target {
+  const inner = withInnermostHeader(letter);
+  const { header } = inner === letter ? letter : readLetter(inner);
+  return { queue: header?.destQ ?? '', queueManager: header?.destQMgr ?? '' };
+}
 
 /** Why a message, browsed whole, cannot be given another body. */
 export function whyIrreparable(letter: Letter, input: Target): Irreparable | undefined {
-  const { md, header } = letter;
-  if (!header?.destQ) return 'no-destination';
-  if (namesLocalQueue(destinationOf({ ...letter, header }), input)) return 'own-queue';
+  const { md } = letter;
+  const destination = destinationOf(letter);
+  if (destination.queue === '') return 'no-destination';
+  if (namesLocalQueue(destination, input)) return 'own-queue';
   if ((md.integer('msgFlags') & SEGMENT_FLAGS) !== 0) return 'segment';
   if (!isWhole(letter)) return 'too-long';
-  const { format } = layersOf(letter).body;
+  const {
+    body: { format },
+    headers,
+    deadLetterHeaders,
+  } = layersOf(letter);
+  if (headers.slice(deadLetterHeaders).some(({ kind }) => kind === 'MQDLH')) return 'buried-header';
   if (format === DEAD_LETTER_FORMAT) return 'broken-header';
   return format === RFH2_FORMAT || propertiesOf(letter).problems.length > 0 ? 'broken-rfh2' : undefined;
 }
@@ -32,7 +54,7 @@ export function repairStep(letter: BrowsedLetter & DeadLetter, body: Buffer): St
   return {
     sighting: sightingOf(letter, identify(letter, letter.token)),
     action: 'REPAIR',
-    replace: (original) => withBody(original, body),
+    replace: (original) => withBody(withInnermostHeader(original), body),
     delivery: deliveryTo(destinationOf(letter), false, 'default'),
     ruling: undefined,
   };

@@ -15,6 +15,7 @@ import type { Roster } from './roster.js';
 import { MIN_PASS_SPACING_MS, type Schedule } from './schedule.js';
 import type { Session } from './session.js';
 import { type Attempt, type Ruling, type Step, deliveryOf } from './step.js';
+import type { Targets } from './targets.js';
 
 /** How many messages may be browsed, and for how long, before the ledger, the observer and the event loop get their turn. */
 const BREATHE_EVERY = 1000;
@@ -52,7 +53,7 @@ export class Scanner {
     private readonly cursor: ReadAhead,
     private readonly roster: Roster,
     private readonly schedule: Schedule,
-    private readonly options: ScanOptions,
+    private readonly options: ScanOptions & { readonly targets: Targets },
   ) {
     this.#depth = new DepthGauge(session, options);
     this.#dispatcher = new Dispatcher({

@@ -24,9 +24,10 @@ export class Targets {
   readonly #took = new Set<TargetKey>();
   #passHasEnded = false;
 
-  beginPass(): void {
+  /** A pass that `resumes` starts early, after a reload or an outage, and may find a target as dlqh has just left it. */
+  beginPass(resumes = false): void {
     this.#states.clear();
-    this.#took.clear();
+    if (!resumes) this.#took.clear();
     this.#passHasEnded = false;
   }
 

@@ -1,5 +1,5 @@
 import { MqError } from '../../src/mq/errors.js';
-import { DLQ, Rig, letters } from '../kit/engine.js';
+import { DLQ, Rig, letters, tableOf } from '../kit/engine.js';
 import { deadLetter, numbered, plainMessage } from '../kit/messages.js';
 
 let rig: Rig;
@@ -50,6 +50,15 @@ describe('asynchronous puts', () => {
     rig.add(letters(numbered(10)), deadLetter({ destQ: 'PARKED' }), letters(numbered(200, 'n')));
     await rig.once('ACTION(RETRY)');
     expect(rig.qm.calls.backout).toBe(2);
+  });
+
+  it('go on after GET(DISABLED) has cut a batch short', async () => {
+    const { qm, clock } = rig;
+    rig.add(letters(numbered(300)));
+    rig.intercept = (name, count) => void (name === 'get' && count === 11 && qm.alter(DLQ, { getInhibited: true }));
+    clock.after(2000, () => qm.alter(DLQ, { getInhibited: false }));
+    await rig.run('WAIT(NO)\nACTION(RETRY)', { isMonitored: true });
+    expect([rig.bodies('APP.IN'), qm.calls.asyncPut, qm.calls.backout]).toEqual([numbered(300), 9 + 299, 1]);
   });
 
   it.each([
@@ -155,6 +164,36 @@ describe('a slow target', () => {
     rig.add(letters(numbered(600)));
     expect(await rig.once(RULES)).toMatchObject({ moved: 499, discarded: 0, left: 101, resting: new Map() });
     expect(rig.seconds).toBe(5);
+  });
+
+  it('that dlqh has filled costs no attempt after a reload', async () => {
+    rig.qm.alter('APP.IN', { deny: ['inquire'] });
+    rig.add(letters(numbered(1000)));
+    rig.clock.after(3000, () => consume(100, 200));
+    rig.clock.after(1000, () => rig.handler.reload(tableOf(RULES), () => {}));
+    rig.stopAfter(200);
+    expect(await rig.run(RULES)).toMatchObject({ moved: 1000, discarded: 0 });
+  });
+
+  it('that dlqh has filled costs no attempt after a lost connection', async () => {
+    rig.add(letters(numbered(600)));
+    rig.clock.after(1000, () => rig.qm.breakConnections());
+    await expect(rig.run(RULES, { maxFill: 100 })).rejects.toMatchObject({ reason: 2009 });
+    rig.clock.after(10_000, () => consume(100, 200));
+    rig.stopAfter(200);
+    await rig.handler.serve(await rig.connect(), DLQ);
+    expect(rig.handler.totals()).toMatchObject({ moved: 600, discarded: 0 });
+  });
+
+  it('is still fed when the clock is set back', async () => {
+    const { clock } = rig;
+    let setBackMs = 0;
+    rig.add(letters(numbered(1000)));
+    consume(100, 20);
+    clock.after(1010, () => (setBackMs = 3_600_000));
+    rig.stopAfter(20);
+    const wrongClock = { ...clock, now: () => clock.now() - setBackMs };
+    expect(await rig.once(RULES, { clock: wrongClock })).toMatchObject({ moved: 1000 });
   });
 
   it('is waited for with no unit of work open', async () => {
