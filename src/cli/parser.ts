@@ -13,8 +13,12 @@ export interface Program {
   readonly columns: number;
 }
 
+/** yargs's completion scripts put this before the words that have been typed. */
+export const COMPLETION_FLAG = '--get-yargs-completions';
+
 export async function parseCommandLine(typed: readonly string[], program: Program): Promise<Request> {
-  const named = program.commands.find(({ usage }) => usage.split(' ')[0] === typed[0]);
+  if (typed[0] === COMPLETION_FLAG) return { kind: 'text', text: await complete(typed.slice(2), program.commands) };
+  const named = commandNamed(typed[0], program.commands);
   const words = named && 'respell' in named && named.respell ? typed.flatMap(named.respell) : typed;
   let request: Request | undefined;
   const choose = (command: Command, args: Record<string, unknown>) => {
@@ -53,6 +57,24 @@ export async function parseCommandLine(typed: readonly string[], program: Progra
   return request ?? { kind: 'text', text: await parser.getHelp() };
 }
 
+const commandNamed = (word: string | undefined, commands: Program['commands']) =>
+  commands.find(({ usage }) => usage.split(' ')[0] === word);
+
+/** What the last word could be, a line each. The parser that answers has no handlers, so it can run nothing. */
+async function complete(words: readonly string[], commands: Program['commands']): Promise<string> {
+  const named = words.length > 1 ? commandNamed(words[0], commands) : undefined;
+  if (named && 'commands' in named) return complete(words.slice(1), named.commands);
+  const parser = yargs().detectLocale(false).parserConfiguration({ 'boolean-negation': false });
+  if (named) describeCommand(parser, named);
+  else if (words.length <= 1) for (const { usage, summary } of commands) parser.command(usage, summary);
+  // The shell narrows the list by itself, and yargs offers nothing after "--no-".
+  const last = (words.at(-1) ?? '').replace(/^--.*/s, '--');
+  const offers = await parser.getCompletion([...words.slice(0, -1), last]);
+  // Flags are offered only after a dash, since with nothing on offer the shell completes a file's name.
+  const fits = (offer: string) => offer.startsWith('-') === last.startsWith('-') && !/^--.(:|$)/.test(offer);
+  return offers.filter(fits).join('\n');
+}
+
 function register(
   parser: Argv,
   commands: Program['commands'],
@@ -70,8 +92,8 @@ function register(
 }
 
 function describeCommand(parser: Argv, { operands, flags, examples }: Command): Argv {
-  for (const [name, { describe, array }] of Object.entries(operands)) {
-    parser.positional(name, { type: 'string', describe, array });
+  for (const [name, { describe, array, choices }] of Object.entries(operands)) {
+    parser.positional(name, { type: 'string', describe, array, ...(choices && { choices }) });
   }
   for (const [name, flag] of Object.entries(flags)) {
     parser.option(name, { requiresArg: flag.type === 'string', group: 'Options:', ...flag });

@@ -1,5 +1,6 @@
 import type { Command, CommandGroup } from '../command.js';
 import { check } from './check.js';
+import { completion } from './completion.js';
 import { demo } from './demo.js';
 import { discard } from './discard.js';
 import { doctor } from './doctor.js';
@@ -36,4 +37,5 @@ export const COMMANDS: readonly (Command | CommandGroup)[] = [
   demo,
   sandbox,
   runmqdlq,
+  completion,
 ];
