@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type IncomingMessage, type Server, createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Observer } from '../engine/events.js';
+import type { Event, Observer } from '../engine/events.js';
 import { Health } from '../report/health.js';
 import { Metrics } from '../report/metrics.js';
 import { UsageError } from './exit.js';
@@ -54,12 +54,16 @@ export class Monitor {
     return `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;
   }
 
+  report(event: Event): void {
+    this.#health.report(event);
+    this.metrics.report(event);
+  }
+
   /** An observer that tells the monitor all that it tells `other`. */
   observing(other: Observer): Observer {
     return {
       report: (event) => {
-        this.#health.report(event);
-        this.metrics.report(event);
+        this.report(event);
         other.report(event);
       },
       ready: () => {

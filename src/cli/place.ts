@@ -25,7 +25,10 @@ export interface Place {
 }
 
 /** Connects, says where it is, runs the work, and disconnects whatever happens. */
-export type Visit = <T>(work: (place: Place) => Promise<T>) => Promise<T>;
+export type Visit = <T>(
+  work: (place: Place) => Promise<T>,
+  connectFirst?: (connect: Connect) => Promise<Connection>,
+) => Promise<T>;
 
 export interface PlaceOptions {
   readonly access: 'read' | 'write';
@@ -49,12 +52,12 @@ export async function preparePlace(args: PlaceArguments, terminal: Terminal, opt
   keepHeapTight();
   const names = namesOf(args, terminal.env, options.control);
   const openSite = await prepareSite(args, terminal, options);
-  return async (work) => {
+  return async (work, connectFirst = (connect) => connect()) => {
     const site = openSite();
     const connect = () => site.connect(names.queueManager);
     let connection: Connection | undefined;
     try {
-      connection = await connect().catch((error: unknown) => {
+      connection = await connectFirst(connect).catch((error: unknown) => {
         throw withOrderHint(error, args);
       });
       const { queueManager, queue } = await settleNames(connection, names, options);

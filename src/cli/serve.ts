@@ -2,15 +2,15 @@ import { Brake, type DiscardLimit } from '../engine/brake.js';
 import { systemClock } from '../engine/clock.js';
 import { type Ending, Handler } from '../engine/handler.js';
 import type { Ledger } from '../engine/ledger.js';
-import { withReconnection } from '../engine/reconnect.js';
+import { connectWhenUp, withReconnection } from '../engine/reconnect.js';
 import type { JournalLedger } from '../journal/ledger.js';
-import type { Connection } from '../mq/connection.js';
-import { Reporter } from '../report/reporter.js';
+import type { Connect, Connection } from '../mq/connection.js';
+import { Reporter, interruptionText } from '../report/reporter.js';
 import { plural, printable } from '../report/text.js';
 import type { Control, Table } from '../rules/table.js';
 import { type Tuning, readTuning } from './changes.js';
 import type { RunArguments } from './commands/run.js';
-import { Exit, type ExitStatus } from './exit.js';
+import { CommandError, Exit, type ExitStatus } from './exit.js';
 import type { Monitor } from './monitor.js';
 import { type Place, type PlaceOptions, preparePlace } from './place.js';
 import { Recording } from './recording.js';
@@ -58,15 +58,18 @@ export async function serve(service: Service, terminal: Terminal): Promise<ExitS
   const visit = await preparePlace(args, terminal, { access: 'write', control: table.control, ...service.place });
   const monitor = address && (await (await import('./monitor.js')).Monitor.listen(address));
   const reloads = new Reloads(args.file, terminal);
+  if (monitor) terminal.err.line(`Serving /metrics, /healthz and /readyz at ${monitor.url}`);
   const preparation = { tuning, discardLimit, recording, monitor, reloads };
   try {
-    await stoppable(terminal, (stop) =>
-      visit((place) =>
-        recording.withLedger(place, { stop, resetCounts: args['reset-counts'], setsPolicy: true }, (ledger, journal) =>
+    await stoppable(terminal, (stop) => {
+      const options = { stop, resetCounts: args['reset-counts'], setsPolicy: true };
+      const work = (place: Place) =>
+        recording.withLedger(place, options, (ledger, journal) =>
           handle(service, preparation, { place, ledger, journal, stop }, terminal),
-        ),
-      ),
-    );
+        );
+      const waitsAtStart = monitor && !args.once && !args['no-reconnect'] && table.control.waitMs === Infinity;
+      return visit(work, waitsAtStart ? (connect) => connectPatiently(connect, monitor, stop, terminal) : undefined);
+    });
     return Exit.done;
   } finally {
     reloads.close();
@@ -74,12 +77,29 @@ export async function serve(service: Service, terminal: Terminal): Promise<ExitS
   }
 }
 
+/** A service may be started before its queue manager, and its probes show that it is waiting. */
+async function connectPatiently(
+  connect: Connect,
+  monitor: Monitor,
+  stop: AbortSignal,
+  { err }: Terminal,
+): Promise<Connection> {
+  const connection = await connectWhenUp(
+    { connect, clock: systemClock, stop, random: Math.random },
+    (error, retryInMs) => {
+      monitor.report({ type: 'interrupted', error, retryInMs });
+      err.line(interruptionText(error, retryInMs));
+    },
+  );
+  if (!connection) throw new CommandError(Exit.done, 'Stopped before the queue manager was reached.');
+  return connection;
+}
+
 async function handle(service: Service, preparation: Preparation, station: Station, terminal: Terminal): Promise<void> {
   const { args, table, selection } = service;
   const { tuning, discardLimit, recording, monitor } = preparation;
   const { place, ledger, journal, stop } = station;
   const { json = false, verbose = false, once = false } = args;
-  if (monitor) terminal.err.line(`Serving /metrics, /healthz and /readyz at ${monitor.url}`);
   if (canDiscard(table)) terminal.err.line(recording.discardNotice);
 
   const reporter = new Reporter(terminal, { place, json, verbose, stop, now: Date.now });

@@ -31,7 +31,7 @@ export async function withReconnection<T>(
 ): Promise<T | undefined> {
   let connection: Connection | undefined = first;
   let troubleBeganAt: number | undefined;
-  for (let ceilingMs = FIRST_DELAY_MS; ; ceilingMs = Math.min(2 * ceilingMs, MAX_DELAY_MS)) {
+  for (let ceilingMs = FIRST_DELAY_MS; ; ceilingMs = doubled(ceilingMs)) {
     let workBeganAt = Infinity;
     let error: Error;
     try {
@@ -53,13 +53,38 @@ export async function withReconnection<T>(
       [ceilingMs, troubleBeganAt] = [FIRST_DELAY_MS, clock.now()];
     }
     if (isFinite && (error instanceof AuditError || clock.now() - troubleBeganAt > FINITE_PATIENCE_MS)) throw error;
-    const retryInMs = Math.round((ceilingMs * (1 + random())) / 2);
+    const retryInMs = jittered(ceilingMs, random);
     observer.report({ type: 'interrupted', error, retryInMs });
     await observer.ready();
     await clock.sleep(retryInMs, stop);
     if (stop.aborted) return undefined;
   }
 }
+
+/** What a queue manager that is down or not yet up answers. A wrong name or password is none of these. */
+const NOT_UP = [MQ.MQRC_HOST_NOT_AVAILABLE, MQ.MQRC_STANDBY_Q_MGR, MQ.MQRC_CHANNEL_NOT_AVAILABLE];
+
+/** A first connection, for a service that may start before its queue manager. Undefined if it is stopped first. */
+export async function connectWhenUp(
+  { connect, clock, stop, random }: Omit<ReconnectOptions, 'observer'>,
+  onWait: (error: Error, retryInMs: number) => void,
+): Promise<Connection | undefined> {
+  for (let ceilingMs = FIRST_DELAY_MS; !stop.aborted; ceilingMs = doubled(ceilingMs)) {
+    try {
+      return await connect();
+    } catch (error) {
+      if (!(error instanceof MqError) || !(isConnectionLost(error) || NOT_UP.includes(error.reason))) throw error;
+      const retryInMs = jittered(ceilingMs, random);
+      onWait(error, retryInMs);
+      await clock.sleep(retryInMs, stop);
+    }
+  }
+  return undefined;
+}
+
+const doubled = (ceilingMs: number) => Math.min(2 * ceilingMs, MAX_DELAY_MS);
+
+const jittered = (ceilingMs: number, random: () => number) => Math.round((ceilingMs * (1 + random())) / 2);
 
 function mayPass(error: unknown): error is Error {
   if (error instanceof AuditError) return error.mayPass;

@@ -16,6 +16,9 @@ const EXPECTED: readonly RestCause[] = ['ignored', 'no-rule', 'used-up'];
 /** After this many notices of one kind in a minute, the totals have to do. */
 const NOTICES_PER_MINUTE = 10;
 
+export const interruptionText = ({ message }: Error, retryInMs: number): string =>
+  `${printable(message)}. Trying again in ${Math.ceil(retryInMs / 1000)} s.`;
+
 export interface ReporterOptions {
   readonly place: Place;
   readonly json: boolean;
@@ -80,10 +83,7 @@ export class Reporter implements Observer {
       case 'interrupted':
         // The next connection counts from nothing.
         this.#bar?.finish();
-        this.#notice(
-          event.type,
-          () => `${printable(event.error.message)}. Trying again in ${Math.ceil(event.retryInMs / 1000)} s.`,
-        );
+        this.#notice(event.type, () => interruptionText(event.error, event.retryInMs));
         break;
       case 'paused':
         this.say('The queue is set to GET(DISABLED), so the handler pauses.');

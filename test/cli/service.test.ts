@@ -20,7 +20,7 @@ describeWithStandIn('dlqh run as a service', () => {
     const handler = workspace().start(command(rules, '--listen', '0', ...flags));
     let stderr = '';
     handler.child.stderr.on('data', (chunk) => (stderr += chunk));
-    await handler.printed(/http:\S+\n/);
+    await handler.printed(/http:\S+\n[^]*(On MY|Trying again)/);
     const url = new URL(/http:\S+/.exec(stderr)[0]);
     const ask = (path, options?) => fetch(new URL(path, url), options);
     return { ...handler, url, ask, metrics: async () => (await ask('/metrics')).text() };
@@ -54,6 +54,16 @@ describeWithStandIn('dlqh run as a service', () => {
     commit();
     expect([(await ask('/healthz')).status, (await ask('/readyz')).status]).toEqual([200, 503]);
     expect(await metrics()).toMatch(/^dlqh_connected\{.*\} 0$[^]*^dlqh_in_doubt_commits_total\{.*\} 1$/m);
+  });
+
+  it('waits for a queue manager that is not up yet, but not for one that refuses it', async () => {
+    model().stop();
+    model().add('MY.DLQ', deadLetter());
+    const { printed, ask } = await monitored('ACTION(RETRY)');
+    expect([(await ask('/healthz')).status, (await ask('/readyz')).status]).toEqual([200, 503]);
+    model().start();
+    await printed(/moved to/);
+    await workspace().dlqh([...command('ACTION(RETRY)', '--listen', '0'), 'NO.SUCH.QM'], { status: 3 });
   });
 
   it('goes on, and ends on a signal, whatever is sent to its port', async () => {

@@ -60,7 +60,7 @@ async function soakFor(ticks: number, standIn: StandIn, workspace: Workspace) {
   const handler = workspace.start(['run', '-f', workspace.file('soak.rul', table(0)), ...flags], { env: standIn.env });
   let [log, edition, sent] = ['', 0, 0];
   handler.child.stderr.on('data', (chunk) => (log += chunk));
-  await handler.printed(/http:\S+\n/);
+  await handler.printed(/On MY/);
   const [url] = /http:\S+/.exec(log);
   const reload = (text) => (workspace.file('soak.rul', text(++edition)), handler.child.kill('SIGHUP'));
 
