@@ -14,6 +14,7 @@ interface Family {
   readonly unclaimed: Map<Identity, Remembered>;
   /** Those that left before this sweep or may still be on the queue. The most delivered are last, then the oldest. */
   readonly earlier: Remembered[];
+  /** In the order in which they were dead-lettered. */
   readonly movedInSweep: Remembered[];
 }
 
@@ -50,8 +51,10 @@ export class Lineage {
 
   moved(message: Remembered): void {
     const family = this.#families.get(fingerprintOf(message.identity));
-    family?.unclaimed.set(message.identity, message);
-    family?.movedInSweep.push(message);
+    if (!family) return;
+    family.unclaimed.set(message.identity, message);
+    const before = family.movedInSweep.findLastIndex((other) => stampOf(other) <= stampOf(message));
+    family.movedInSweep.splice(before + 1, 0, message);
   }
 
   /** `isOnQueue` says whether a remembered message is still there, and so is a twin of this one. */
@@ -68,8 +71,7 @@ export class Lineage {
     // To be one that this sweep has moved, it must have been dead-lettered anew, and since the sweep began.
     const isFresh = deadLetteredAt > this.#sweepBeganAt - STAMP_RESOLUTION_MS;
     while (true) {
-      const couldBeBack = isFresh && deadLetteredAt > (family.movedInSweep.at(-1)?.deadLetteredAt ?? -Infinity);
-      const other = (couldBeBack ? family.movedInSweep.pop() : undefined) ?? family.earlier.pop();
+      const other = (isFresh ? takeOlder(family.movedInSweep, deadLetteredAt) : undefined) ?? family.earlier.pop();
       if (!other) return undefined;
       if (family.unclaimed.get(other.identity) !== other) continue;
       if (other.movedAt === undefined && (await isOnQueue(other.identity))) continue;
@@ -95,11 +97,20 @@ export class Lineage {
         .filter((member) => !isMovedInSweep(member))
         .sort((a, b) => deliveriesOf(b) - deliveriesOf(a))
         .reverse(),
-      movedInSweep: pasts.filter(isMovedInSweep),
+      movedInSweep: pasts.filter(isMovedInSweep).sort((a, b) => stampOf(a) - stampOf(b)),
     };
     this.#families.set(fingerprint, family);
     return family;
   }
+}
+
+const stampOf = ({ deadLetteredAt }: Remembered) => deadLetteredAt ?? Number.MIN_SAFE_INTEGER;
+
+/** Takes one that was dead-lettered before this time. Twins that return together carry the same time. */
+function takeOlder(moved: Remembered[], than: number): Remembered | undefined {
+  const isOlder = (other: Remembered | undefined) => other !== undefined && stampOf(other) < than;
+  if (isOlder(moved.at(-1))) return moved.pop();
+  return isOlder(moved[0]) ? moved.shift() : undefined;
 }
 
 const deliveriesOf = ({ tally }: Remembered) => tally.counts.reduce((sum, { delivered }) => sum + delivered, 0);
