@@ -8,12 +8,18 @@ export function scheduleSenders(world) {
   const mayBeHuge = random.chance(0.006);
   const twinRate = random.pick([0, 0.1, 0.4]);
   const designs = [];
-  const send = (at) => {
+  const send = (at, overrides = {}) => {
     const isTwin = designs.length > 0 && random.chance(twinRate);
-    if (!isTwin) designs.push({ ...newDesign(random, designs.length, { mayBeHuge }), family: [] });
+    if (!isTwin) designs.push({ ...newDesign(random, designs.length, { mayBeHuge, ...overrides }), family: [] });
     dispatch(world, isTwin ? random.pick(designs) : designs.at(-1), at);
   };
   random.several(0, 14, () => send(LONG_AGO));
+  // Only a flood is worth a second connection, and fills a batch with asynchronous puts.
+  const flood = () => {
+    world.fault('flood');
+    random.several(55, 75, () => send(LONG_AGO, { mayBeHuge: false }));
+  };
+  if (random.chance(0.08)) random.pick([flood, flood, () => world.during(flood)])();
   const burst = () => random.several(1, 4, () => send(clock.now() - random.pick([0, 0, 0, 60_000])));
   random.several(1, 6, () => world.during(burst));
 }

@@ -18,6 +18,24 @@ export const BUGS = {
     find: 'throw new ClaimedError();',
     put: 'continue;',
   },
+  'puts-anything-asynchronously': {
+    breaks: 'never lost',
+    file: 'src/engine/async-puts.ts',
+    find: 'message.md.isPersistent && ',
+    put: '',
+  },
+  'keeps-the-counts-after-a-backout': {
+    breaks: 'never lost',
+    file: 'src/engine/async-puts.ts',
+    find: '(await this.#count())?.failed === 0 && ',
+    put: '',
+  },
+  'trusts-a-short-count': {
+    breaks: 'never lost',
+    file: 'src/engine/async-puts.ts',
+    find: 'counts?.succeeded === sent && counts.failed',
+    put: 'counts?.failed',
+  },
   'keeps-the-headers-ccsid': {
     breaks: 'never altered',
     file: 'src/message/dead-letter-header.ts',
@@ -54,6 +72,18 @@ export const BUGS = {
     find: 'position > state.waitsFrom || ',
     put: '',
   },
+  'overtakes-a-lane': {
+    breaks: 'in order',
+    file: 'src/engine/backlog.ts',
+    find: 'if (lane) lane.push(job);',
+    put: 'if (lane) lane.unshift(job);',
+  },
+  'reads-ahead-out-of-order': {
+    breaks: 'in order',
+    file: 'src/engine/read-ahead.ts',
+    find: 'this.#ahead.shift()',
+    put: 'this.#ahead.pop()',
+  },
   'never-rewinds': {
     breaks: 'never stuck',
     file: 'src/mq/cursor.ts',
@@ -77,6 +107,24 @@ export const BUGS = {
     file: 'src/journal/restoration.ts',
     find: "state === 'in-doubt' || ",
     put: '',
+  },
+  'waits-in-a-unit-of-work': {
+    breaks: 'within limits',
+    file: 'src/engine/batch.ts',
+    find: 'made.push(result);',
+    put: 'made.push(result); await clock.sleep(1);',
+  },
+  'ignores-the-rate': {
+    breaks: 'within limits',
+    file: 'src/engine/dispatcher.ts',
+    find: 'this.#rate.spent(result.done.length, beganAt);',
+    put: '',
+  },
+  'brakes-only-after-a-commit': {
+    breaks: 'within limits',
+    file: 'src/engine/brake.ts',
+    find: ' - this.#promised);',
+    put: ');',
   },
   'audits-no-discards': {
     breaks: 'true audit',

@@ -7,6 +7,7 @@ export const CALLS = {
   browse: 'MQGET',
   get: 'MQGET',
   put: 'MQPUT',
+  asyncPutCounts: 'MQSTAT',
   commit: 'MQCMIT',
   backout: 'MQBACK',
   close: 'MQCLOSE',
@@ -24,7 +25,8 @@ export const COUNTERS = {
     'slow target', 'inhibited target', 'forbidden target', 'alias changed', 'full audit queue', 'low MAXUMSGS',
     'small log', 'low MAXMSGL', 'one put refused', 'quiesce', 'queue manager restart', 'input disabled', 'message stolen', 'table edited',
     'rival with the same journal', 'rival with its own journal', 'rival with no journal', 'operator move',
-    'operator restore', 'operator restore --force',
+    'operator restore', 'operator restore --force', 'MQSTAT short', 'MQSTAT warns', 'MQSTAT fails',
+    'second connection refused', 'second connection broken', 'reload', 'flood', 'input disabled in a batch',
   ],
   message: [
     'plain', 'twin', 'no header', 'corrupt header', 'EBCDIC header', 'nested headers', 'unstamped header',
@@ -39,11 +41,15 @@ export const COUNTERS = {
     'reconnected', 'target refusing', 'target slow', 'target backed-out', 'rests: no-header', 'rests: no-rule',
     'rests: ignored', 'rests: used-up', 'rests: keeps-returning', 'rests: untried', 'rests: restored',
     'rests: own-queue', 'rests: too-long', 'rests: backed-out', 'ended: once', 'ended: quiet', 'ended: stopped',
-    'ended: get-disabled',
+    'ended: get-disabled', 'asynchronous puts confirmed', 'first asynchronous put failed',
+    'middle asynchronous put failed', 'last asynchronous put failed', 'put failed after an asynchronous one',
+    'browsed ahead', 'paced by its depth', 'paced with no depth', 'delivered from a lane', 'kept to a rate',
+    'reloaded in a pass', 'reloaded between passes', 'rests: discard-limit', 'paused', 'resumed',
   ],
   allowance: [
     'a twin inherits', 'RETRY was lowered', 'overtaken after a fault of its own', 'overtaken by a last attempt',
     'overtaken while it waits after a return', 'a delivery in doubt is not counted', 'a return is taken for a twin',
+    'a reload gave it more attempts',
   ],
 };
 

@@ -1,3 +1,4 @@
+import { Brake } from '../../src/engine/brake.js';
 import { MemoryLedger } from '../../src/engine/memory-ledger.js';
 import { JournalLedger } from '../../src/journal/ledger.js';
 import { prune } from '../../src/journal/prune.js';
@@ -10,11 +11,18 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 const PLACE = { queueManager: QMGR, queue: DLQ, sandbox: '' };
 
 /** All that a Handler or an Errand is given. A new option of the engine is drawn from the seed here. */
-export function engineOptions({ world, observer, stopper }, ledger) {
-  const { random, clock, isAudited } = world;
+export function engineOptions(process, ledger) {
+  const { world, clock, observer, stopper } = process;
+  const { random, isAudited } = world;
   const describe = (attempt) => JSON.stringify(attemptRecord(attempt, PLACE));
-  return {
+  process.tuning = {
     batchSize: random.pick([1, 2, 5, 100, 100]),
+    rate: random.chance(0.15) ? random.pick([4, 30, 100]) : Infinity,
+    maxFill: random.pick([80, 80, 50, 100]),
+    syncPuts: random.chance(0.1),
+  };
+  return {
+    ...process.tuning,
     limit: Infinity,
     audit: isAudited ? { queue: AUDIT, describe } : undefined,
     ledger,
@@ -24,8 +32,17 @@ export function engineOptions({ world, observer, stopper }, ledger) {
   };
 }
 
-export function reconnectOptions({ world, connect, observer, stopper }) {
-  return { connect, clock: world.clock, observer, stop: stopper.signal, random: world.random.next };
+/** What only a Handler is given. */
+export function serviceOptions(process, ledger) {
+  const { discardLimit, isMonitored, clock } = process.world;
+  const now = clock.now();
+  Object.assign(process, { discardLimit, brakeSetAt: now });
+  const brake = discardLimit && new Brake(discardLimit, ledger.discardTimes?.(now - discardLimit.periodMs));
+  return { brake, isMonitored, connect: process.connectAgain };
+}
+
+export function reconnectOptions({ world, clock, connect, observer, stopper }) {
+  return { connect, clock, observer, stop: stopper.signal, random: world.random.next };
 }
 
 /** Opens the process's journal as a command does. */

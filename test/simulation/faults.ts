@@ -1,7 +1,9 @@
 import { MAX_MESSAGE_BYTES } from '../../src/message/message.js';
+import { MQ } from '../../src/message/symbols.js';
+import { MqError } from '../../src/mq/errors.js';
 import { MAX_DEPTH } from '../../src/mq/memory/settings.js';
-import { editTable } from './handlers.js';
-import { AUDIT, CONSUMED, DLQ } from './site.js';
+import { editTable, reload } from './handlers.js';
+import { AUDIT, CONSUMED, DLQ, QMGR } from './site.js';
 
 const TARGETS = ['APP.A', 'APP.A', 'APP.A', 'APP.B', 'PARKED', 'OVERFLOW'];
 
@@ -20,12 +22,13 @@ function setting(object, key, during, after) {
 const TARGET_FAULTS = {
   'full target': (world, queue) => altering(world, queue, { maxDepth: 0 }, { maxDepth: MAX_DEPTH }),
   'inhibited target': (world, queue) => altering(world, queue, { putInhibited: true }, { putInhibited: false }),
-  'forbidden target': (world, queue) => altering(world, queue, { deny: ['put'] }, { deny: [] }),
+  'forbidden target': (world, queue) =>
+    altering(world, queue, { deny: ['put', ...world.denied] }, { deny: world.denied }),
   'low MAXMSGL': (world, queue) =>
     altering(world, queue, { maxMessageLength: 300 }, { maxMessageLength: MAX_MESSAGE_BYTES }),
   'slow target': (world, queue) => {
     world.consumers.paceMs.set(queue, world.random.pick([100, 700, 3000]));
-    const end = altering(world, queue, { maxDepth: world.random.between(1, 3) }, { maxDepth: MAX_DEPTH });
+    const end = altering(world, queue, { maxDepth: world.random.pick([1, 2, 3, 10]) }, { maxDepth: MAX_DEPTH });
     return () => [end(), world.consumers.paceMs.delete(queue)];
   },
 };
@@ -55,6 +58,7 @@ const OTHER_FAULTS = {
     editTable(world);
     for (const { table, stopper } of world.processes) if (table) stopper.abort();
   },
+  reload,
   signal: (world) => anyProcess(world)?.stopper.abort(),
 };
 
@@ -78,6 +82,29 @@ export function scheduleFaults(world) {
   for (const [name, begin] of Object.entries(OTHER_FAULTS)) {
     if (random.chance(0.2)) random.several(1, 2, () => schedule(name, begin));
   }
+}
+
+/** What MQSTAT can say in place of the truth. It resets the counts all the same. */
+const MISCOUNTS = {
+  'MQSTAT short': (counts) => ({ ...counts, succeeded: Math.max(0, counts.succeeded - 1), failed: 0 }),
+  'MQSTAT warns': (counts) => ({ ...counts, succeeded: 0, warned: counts.succeeded }),
+  'MQSTAT fails': () => Promise.reject(new MqError('MQSTAT', QMGR, MQ.MQRC_FUNCTION_NOT_SUPPORTED)),
+};
+
+export async function miscounting(world, count) {
+  const name = world.random.pick(Object.keys(MISCOUNTS));
+  world.fault(name);
+  return MISCOUNTS[name](await count());
+}
+
+/** GET(DISABLED) for one get, which may well be in the middle of a unit of work. */
+export function disablingOnce(world, get) {
+  const { getInhibited } = world.qm.queues().find(({ name }) => name === DLQ);
+  world.fault('input disabled in a batch');
+  const end = altering(world, DLQ, { getInhibited: true }, { getInhibited });
+  const answer = get();
+  end();
+  return answer;
 }
 
 /** A target that refuses one put and takes the next is the hardest on order. */

@@ -1,7 +1,7 @@
 import { Handler } from '../../src/engine/handler.js';
 import { withReconnection } from '../../src/engine/reconnect.js';
 import { tableOf } from '../rules/tables.js';
-import { engineOptions, openLedger, reconnectOptions } from './engine-options.js';
+import { engineOptions, openLedger, reconnectOptions, serviceOptions } from './engine-options.js';
 import { Journal } from './journal.js';
 import { Process } from './process.js';
 import { DLQ } from './site.js';
@@ -42,8 +42,13 @@ async function supervise(world, name, journal, isWanted) {
 /** As `dlqh run` does it. */
 async function serve(process, once) {
   const connection = await process.connect();
-  const table = tableOf(process.table.lines.join('\n'));
-  const handler = new Handler({ ...engineOptions(process, openLedger(process)), table, once, selects: undefined });
+  const ledger = openLedger(process);
+  const options = { ...engineOptions(process, ledger), ...serviceOptions(process, ledger) };
+  const handler = new Handler({ ...options, table: compiled(process.table), once, selects: undefined });
+  process.reload = (table) => {
+    process.isReloading = true;
+    handler.reload(compiled(table), () => process.swapTable(table));
+  };
   const work = (current) => handler.serve(current, DLQ);
   process.ridesOutOutages = !once;
   const ending = await (once ? work(connection) : withReconnection(connection, work, reconnectOptions(process)));
@@ -52,7 +57,18 @@ async function serve(process, once) {
   process.world.log(`${process.name} ends: ${ending ?? 'stopped'}`);
 }
 
-/** A handler reads the table when it starts. */
+const compiled = ({ lines }) => tableOf(lines.join('\n'));
+
+/** SIGHUP, with the table edited or as it was. A handler that is still connecting has to start again. */
+export function reload(world) {
+  if (world.random.chance(0.7)) editTable(world);
+  for (const process of world.processes) {
+    if (process.reload) process.reload(world.table);
+    else if (process.table) process.stopper.abort();
+  }
+}
+
+/** A handler reads the table when it starts, and when it is reloaded. */
 export function editTable(world) {
   world.tables.push(edited(world.table, world.random));
   logTable(world);

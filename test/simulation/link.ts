@@ -1,12 +1,13 @@
 import { MQ } from '../../src/message/symbols.js';
 import { MqError } from '../../src/mq/errors.js';
 import { CALLS } from './coverage.js';
-import { refusingOnce } from './faults.js';
+import { disablingOnce, miscounting, refusingOnce } from './faults.js';
+import { reload } from './handlers.js';
 import { QMGR } from './site.js';
 import { Tap } from './tap.js';
 
 /** Browses are most of all calls, and the rare calls need their share of the faults. */
-const FAULT_WEIGHTS = { browse: 0.1, commit: 4, backout: 3, close: 4 };
+const FAULT_WEIGHTS = { browse: 0.1, asyncPutCounts: 4, commit: 4, backout: 3, close: 4 };
 
 /** Far more than any seed needs. A run that spins may never let time pass. */
 const MAX_CALLS = 300_000;
@@ -20,9 +21,13 @@ export class Link {
   #isBusy = false;
   readonly #originals = new WeakMap();
 
-  constructor(private readonly process) {
+  /** `first` is the link that this one browses ahead for. */
+  constructor(
+    private readonly process,
+    private readonly first = undefined,
+  ) {
     this.world = process.world;
-    this.tap = new Tap(process);
+    this.tap = new Tap(process, first?.tap);
   }
 
   async connect() {
@@ -60,6 +65,10 @@ export class Link {
     if (++world.calls > MAX_CALLS) world.fail('never stuck', `${process.name} makes calls without end`);
     if (this.#isBusy) world.fail('never lost', `${process.name} calls ${name} while another call is in flight`);
     this.#isBusy = true;
+    if (name === 'get' && world.strikes(world.rates.reload)) {
+      world.fault('reload');
+      reload(world);
+    }
     await this.#travel('before', name);
     const answer = process.isDead || this.isBroken ? {} : await this.#make(object, name, args);
     await this.#travel('after', name);
@@ -78,6 +87,8 @@ export class Link {
     const act = async () => {
       const call = () => object[name](...args);
       if (name === 'put' && world.strikes(world.rates.refusal)) return refusingOnce(world, object.resolved.queue, call);
+      if (name === 'asyncPutCounts' && world.strikes(world.rates.miscount)) return miscounting(world, call);
+      if (name === 'get' && world.strikes(world.rates.disable)) return disablingOnce(world, call);
       if (!backsOut) return call();
       await object.backout();
       throw new MqError('MQCMIT', QMGR, MQ.MQRC_BACKED_OUT);
@@ -91,8 +102,10 @@ export class Link {
     if (side === 'before' || delayMs > 0) await world.clock.sleep(delayMs);
     const weight = FAULT_WEIGHTS[name] ?? 1;
     process.mayCrash(`${side} ${name}`, weight);
-    if (this.isBroken || !world.strikes(world.rates.break * weight)) return;
-    world.fault(`break ${side} ${name}`, process.name);
+    if (this.isBroken) return;
+    if (this.first && world.strikes(world.rates.secondBreak)) world.fault('second connection broken', process.name);
+    else if (world.strikes(world.rates.break * weight)) world.fault(`break ${side} ${name}`, process.name);
+    else return;
     this.sever();
   }
 }

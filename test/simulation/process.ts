@@ -2,8 +2,9 @@ import { AuditError } from '../../src/engine/audit.js';
 import { tokenOf } from '../../src/engine/identity.js';
 import { ClaimedError, JournalError } from '../../src/journal/errors.js';
 import { MQ } from '../../src/message/symbols.js';
-import { failedWith, isConnectionLost } from '../../src/mq/errors.js';
+import { MqError, failedWith, isConnectionLost } from '../../src/mq/errors.js';
 import { Link } from './link.js';
+import { QMGR, nameOf } from './site.js';
 
 /** One run of one dlqh command, from its start to its end or its crash. */
 export class Process {
@@ -18,7 +19,11 @@ export class Process {
   sweep = 0;
   /** The committed steps that it has heard of, and has yet to record. */
   answered = [];
+  /** The targets that have been short of room in this pass. */
+  paced = new Set();
   #died;
+  #link;
+  #isInPass = false;
 
   /** `role` is `handler`, with a `table`; `move`, with `selects` and a `destination`; or `restore`. */
   constructor(
@@ -27,6 +32,9 @@ export class Process {
     settings,
   ) {
     Object.assign(this, settings);
+    const { now, sleep } = world.clock;
+    this.startedAt = now();
+    this.clock = { now, sleep: (ms, signal) => this.#wait(sleep(ms, signal)), yield: () => this.#wait(sleep(0)) };
   }
 
   /** Whatever keeps its counts. */
@@ -35,14 +43,42 @@ export class Process {
   }
 
   connect = () => {
-    const link = new Link(this);
-    this.links.push(link);
-    return link.connect();
+    this.links.push((this.#link = new Link(this)));
+    return this.#link.connect();
   };
+
+  /** The second connection, to browse ahead on. */
+  connectAgain = async () => {
+    if (this.world.strikes(this.world.rates.secondRefused)) {
+      this.world.fault('second connection refused', this.name);
+      throw new MqError('MQCONNX', QMGR, MQ.MQRC_CHANNEL_NOT_AVAILABLE);
+    }
+    this.links.push(new Link(this, this.#link));
+    return this.links.at(-1).connect();
+  };
+
+  swapTable(table) {
+    this.world.hit(`path: reloaded ${this.#isInPass ? 'in a pass' : 'between passes'}`);
+    this.world.log(`${this.name} reloads`);
+    this.table = table;
+    this.isReloading = false;
+    this.#interrupted();
+  }
+
+  /** Its next pass starts at once, and goes on from this one. */
+  #interrupted() {
+    this.wasInterrupted = true;
+    this.paidAt = undefined;
+  }
+
+  #wait(until) {
+    if (!this.isDead) this.world.truth.tell('waits', this);
+    return until;
+  }
 
   observer = {
     report: (event) => this.isDead || this.#hear(event),
-    ready: async () => {},
+    ready: async () => this.#wait(undefined),
   };
 
   /** Resolves when the work has ended, or the process has crashed. */
@@ -98,8 +134,19 @@ export class Process {
       world.log(`${name} says that ${stayOf(event.sighting).subject.name} rests: ${event.cause}`);
     } else if (event.type === 'target') {
       world.hit(`path: target ${event.trouble}`);
-    } else if (event.type === 'reconnected') {
-      world.hit('path: reconnected');
+    } else if (event.type === 'paced') {
+      world.hit(`path: paced ${world.denied.includes('inquire') ? 'with no depth' : 'by its depth'}`);
+      world.log(`${name} waits for room in ${nameOf(event.target)}`);
+      this.paced.add(nameOf(event.target));
+    } else if (event.type === 'pass-began') {
+      this.#isInPass = true;
+      this.paced.clear();
+    } else if (event.type === 'pass-ended') {
+      this.#isInPass = this.isReloading;
+    } else if (['reconnected', 'paused', 'resumed'].includes(event.type)) {
+      world.hit(`path: ${event.type}`);
+      world.log(`${name} has ${event.type}`);
+      this.#interrupted();
     } else if (event.type === 'interrupted') {
       if (event.error instanceof AuditError) world.hit('path: audit refused');
       world.log(`${name} is interrupted: ${event.error.message}`);

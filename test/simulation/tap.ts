@@ -12,14 +12,23 @@ export class Tap {
   #committed;
   #isAtTail = false;
 
-  constructor(private readonly process) {
+  /** `first` is the tap of the connection that this one browses ahead for. */
+  constructor(
+    private readonly process,
+    private readonly first = undefined,
+  ) {
     this.world = process.world;
     this.truth = process.world.truth;
+  }
+
+  get hasOpenWork() {
+    return this.#held.length + this.#puts.length > 0;
   }
 
   /** Makes a call, and returns its `result` or its `error`. */
   async watch(object, name, args, act) {
     const { world, process } = this;
+    if (name === 'commit' || name === 'backout') this.truth.tell('endsWork', this, process, name === 'commit');
     const { answer, events } = this.truth.during(act);
     const { result, error } = await answer.then(
       (result) => ({ result }),
@@ -30,7 +39,8 @@ export class Tap {
     else if (name === 'browse' && !error) this.#browsed(object, args[0], result);
     else if (name === 'get') this.#got(args[0], result, error);
     else if (name === 'openOutput') this.#opened(args[0], args[1], result, error);
-    else if (name === 'put') for (const event of events) this.#put(object, event);
+    else if (name === 'put') for (const event of events) this.#put(object, event, args[1] === 'async', error);
+    else if (name === 'asyncPutCounts') this.truth.tell('counted', this, result);
     else if (name === 'commit' && !error) this.#committed = this.truth.committed(process, events, this.#puts);
     if (name === 'commit' && error) for (const stay of this.#held) stay.wasBackedOut = true;
     if (name === 'commit' || name === 'backout') [this.#held, this.#puts] = [[], []];
@@ -47,13 +57,21 @@ export class Tap {
     this.#committed = undefined;
   }
 
-  #browsed(handle, { at }, browsed) {
+  #browsed(handle, { at, maxBytes }, browsed) {
     const { world, process, truth } = this;
     const stay = browsed && truth.sighted(browsed);
+    // A paused handler tries the queue, and a second connection finds its place, with no interest in the message.
+    if (maxBytes === 0 && (at === 'first' || this.first)) return;
+    if (this.first && at === 'next') {
+      this.#cursors.add(handle);
+      world.hit('path: browsed ahead');
+    }
+    const main = this.first ?? this;
     if (typeof at !== 'string') return browsed || truth.tell('missed', process, truth.stayWith(at));
-    const resumes = process.pass.number > 0 && !this.#cursors.has(handle);
+    const resumes = process.pass.number > 0 && (!this.#cursors.has(handle) || process.wasInterrupted);
     if (at === 'first') {
       this.#cursors.add(handle);
+      process.wasInterrupted = false;
       process.pass = {
         number: process.pass.number + 1,
         // A pass that an outage has cut short goes on after it.
@@ -65,11 +83,11 @@ export class Tap {
       if (browsed) world.log(`${process.name} begins pass ${process.pass.number}`);
     }
     if (!this.#cursors.has(handle)) return;
-    if (this.#isAtTail || (at === 'first' && !resumes)) process.sweep++;
-    this.#isAtTail = !stay;
+    if (at === 'first' ? !resumes : main.#isAtTail) process.sweep++;
+    main.#isAtTail = !stay;
     if (!stay) return void (process.pass.bound = 0);
     if (process.pass.found++ === process.pass.bound && process.pass.bound > 0) process.sweep++;
-    if (process.role === 'handler') truth.met(process, stay, this);
+    if (process.role === 'handler') truth.met(process, stay, main);
   }
 
   #got(token, message, error) {
@@ -89,7 +107,7 @@ export class Tap {
     this.process.failedOpen = { target: nameOf(target), reason: error.reason };
   }
 
-  #put(output, { target, message, reason }) {
+  #put(output, { target, message, reason }, isAsync, error) {
     const { world, process, truth } = this;
     if (target.queue === AUDIT) {
       if (reason) for (const stay of this.#held.slice(-1)) truth.noteRefusal(stay, reason);
@@ -97,7 +115,12 @@ export class Tap {
     }
     const subject = truth.subjects[serialOf(message)];
     if (!subject) return world.fail('never altered', `${process.name} put a message that nobody sent`);
-    if (reason) world.hit('path: put failed');
-    this.#puts.push(truth.tried(process, subject.stay, target, reason, { asUser: this.#users.get(output) }));
+    if (error) world.hit('path: put failed');
+    // Nobody can tell whose asynchronous put failed, so that is no failure of this message and justifies nothing.
+    const attempt = truth.tried(process, subject.stay, target, error ? reason : 0, { asUser: this.#users.get(output) });
+    const isLost = reason !== 0 && !error;
+    if (isLost) world.log(`${process.name} is not told that the put of ${subject.name} failed: ${reason}`);
+    this.#puts.push(attempt);
+    truth.tell('put', this, attempt, { isAsync, isLost, isRefused: error !== undefined });
   }
 }

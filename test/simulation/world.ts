@@ -2,7 +2,7 @@ import { SimulatedClock } from '../../src/cases/simulated-clock.js';
 import { noHits } from './coverage.js';
 import { Journal } from './journal.js';
 import { Random } from './random.js';
-import { buildSite } from './site.js';
+import { CONSUMED, buildSite } from './site.js';
 import { newTable } from './tables.js';
 import { Truth } from './truth.js';
 
@@ -32,11 +32,21 @@ export class World {
     this.stormMs = random.pick([5_000, 15_000, 30_000]);
     this.latencyMs = random.pick([0, 2, 2, 10, 10, 60]);
     this.isAudited = random.chance(0.3);
+    this.isMonitored = random.chance(0.4);
+    if (random.chance(0.3)) this.discardLimit = { count: random.between(1, 3), periodMs: random.pick([500, 4000]) };
+    /** What dlqh may not do to any target, at the best of times. */
+    this.denied = random.chance(0.3) ? ['inquire'] : [];
+    for (const queue of CONSUMED) this.qm.alter(queue, { deny: this.denied });
     this.rates = {
       break: sometimes(0.005, 0.04),
       crash: sometimes(0.005, 0.03),
       backout: sometimes(0.05, 0.6),
       refusal: sometimes(0.1, 0.3),
+      miscount: sometimes(0.1, 0.4),
+      reload: random.chance(0.15) ? 0.03 : 0,
+      disable: random.chance(0.15) ? 0.05 : 0,
+      secondRefused: sometimes(0.5),
+      secondBreak: sometimes(0.02),
     };
     this.truth = new Truth(this);
   }

@@ -25,6 +25,9 @@ export function inOrder(world) {
     return stay.tries.every((attempt) => attempt.target === target) && [...stay.found.keys()].every(isFirstFor);
   }
 
+  const hasFailedLastAttempt = ({ tries }) =>
+    tries.some(({ hasFailed, rules, meetings }) => hasFailed && rules.some(({ attempts }) => meetings >= attempts));
+
   function excuseFor(stay, { subject, put, process }) {
     const isTooLong = stay.wasBackedOut && stay.message.length > LONG_BYTES;
     if (isTooLong || stay.tries.some(isOwnFault)) return 'overtaken after a fault of its own';
@@ -41,11 +44,13 @@ export function inOrder(world) {
     moved(step) {
       const { process, subject, stay, put } = step;
       if (!process.table) return;
+      if (process.paced.has(put.target)) world.hit('path: delivered from a lane');
       const first = overtakers.get(stay)?.find((other) => other.process === process && other.target === put.target);
       // One that another program held for a while was not this handler's to deliver.
       if (first && !stay.isDisturbed) {
         const text = `${process.name} delivered ${subject.name} to ${put.target} after ${first.subject.name}`;
-        if (first.excuse) world.hit(`allowance: ${first.excuse}`);
+        if (first.wasUsedUp && first.table !== process.table) world.hit('allowance: a reload gave it more attempts');
+        else if (first.excuse) world.hit(`allowance: ${first.excuse}`);
         else world.fail('in order', `${text}, which it found later`, subject, first.subject);
       }
       const { pass, position } = stay.found.get(process);
@@ -53,6 +58,7 @@ export function inOrder(world) {
         const found = other.found.get(process);
         if (found?.pass !== pass || found.position >= position || !isBoundFor(put.target, process, other)) continue;
         const overtaker = { process, subject, target: put.target, excuse: excuseFor(other, step) };
+        Object.assign(overtaker, { table: process.table, wasUsedUp: hasFailedLastAttempt(other) });
         const earlier = overtakers.get(other) ?? [];
         overtakers.set(other, overtaker.excuse ? [...earlier, overtaker] : [overtaker, ...earlier]);
       }

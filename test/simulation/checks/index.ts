@@ -1,5 +1,7 @@
+import { asynchronous } from './asynchronous.js';
 import { audited } from './audited.js';
 import { inOrder } from './in-order.js';
+import { limits } from './limits.js';
 import { neverAltered } from './never-altered.js';
 import { neverInALoop } from './never-in-a-loop.js';
 import { neverLost } from './never-lost.js';
@@ -14,6 +16,7 @@ const CHECKERS = [
   twins,
   untouched,
   neverLost,
+  asynchronous,
   neverAltered,
   neverUntried,
   inOrder,
@@ -21,6 +24,7 @@ const CHECKERS = [
   neverStuck,
   audited,
   trueRecord,
+  limits,
 ];
 
 export const checkersFor = (world) => CHECKERS.map((checker) => checker(world));
