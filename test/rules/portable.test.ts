@@ -5,8 +5,8 @@ const RULE = 'ACTION(RETRY)\n';
 
 test.each([
   ["inputq(' ') +\r\n  wait(no)\r\n\r\n  * Note -\r\nreason (2053),action(retry)\r\nACTION(IGNORE)\r\n", ''],
-  [`${'ACTION(RETRY)'.padStart(72)}    \n${'*'.repeat(80)}\n* The end`, ''],
-  [`${'ACTION(RETRY)'.padStart(73)}\n${'*'.repeat(81)}\n`, '1 long-line,2 long-line'],
+  [`${'ACTION(RETRY)'.padStart(72)}    \n${'*'.repeat(72)}\n* The end`, ''],
+  [`${'ACTION(RETRY)'.padStart(73)}\n${'*'.repeat(73)}\n`, '1 long-line,2 long-line'],
   [`AGE(>1h) ${RULE}BODY(*) ${RULE}`, '1 added-pattern,2 added-pattern'],
   ['ACTION(RETRY) CONVERT(NO)\n', '1 zos-keyword'],
   [`WAIT(NO)\nRETRYINT(5)\n${RULE}`, '2 split-control'],

@@ -7,9 +7,8 @@ import { isComment, spanOf } from '../source.js';
 import { ACTION_ALIASES, wordOf } from '../values.js';
 import type { Finding } from './subject.js';
 
-const SIGNIFICANT_COLUMNS = 72;
-/** A comment is not significant, and those of IBM's own examples run past column 72. It must still fit a record. */
-const RECORD_COLUMNS = 80;
+/** IBM gives this limit for a line, and makes no exception for comments. */
+const MAX_COLUMNS = 72;
 
 const BYTE_ORDER_MARK = /^(?:efbbbf|fffe|feff)/;
 
@@ -60,13 +59,13 @@ function missingLastNewline({ lines, entries }: Compilation): Finding[] {
 
 function longLines({ lines }: Compilation): Finding[] {
   return lines.flatMap((line): Finding | [] => {
-    const [what, limit, hint] = isComment(line)
-      ? ['comment', RECORD_COLUMNS, 'go on in another comment']
-      : ['line', SIGNIFICANT_COLUMNS, 'end the line with "+", and go on in the next'];
+    const [what, hint] = isComment(line)
+      ? ['comment', 'go on in another comment']
+      : ['line', 'end the line with "+", and go on in the next'];
     const { length } = line.text.trimEnd();
-    if (length <= limit) return [];
-    const message = `this ${what} has ${length} columns, and a portable one has up to ${limit}`;
-    return { ...spanOf(line, limit, length - limit), code: 'long-line', message, hint };
+    if (length <= MAX_COLUMNS) return [];
+    const message = `this ${what} has ${length} columns, and a portable one has up to ${MAX_COLUMNS}`;
+    return { ...spanOf(line, MAX_COLUMNS, length - MAX_COLUMNS), code: 'long-line', message, hint };
   });
 }
 

@@ -27,17 +27,19 @@ export function unknownReasons({ rules }: Subject): Finding[] {
 }
 
 export function futileRetries({ rules, control }: Subject): Finding[] {
-  // A table that ends by itself is how people replay messages once they have mended the cause.
-  const isReplay = control.waitMs === 0;
   return rules.flatMap((rule): Finding | [] => {
     const { action } = rule;
     const reason = numberOf(rule, 'REASON');
-    if (action.kind !== 'RETRY' || reason === undefined) return [];
+    if (!('queue' in action) || action.queue !== '&DESTQ' || action.queueManager !== '&DESTQM') return [];
+    // A reader also backs messages out while something that it needs is down, so they are worth sending back.
+    if (reason === undefined || reason === MQ.MQRC_BACKOUT_THRESHOLD_REACHED) return [];
+    // One try, by a table that ends by itself, is how people replay messages once they have mended the cause.
+    const isReplay = control.waitMs === 0 && rule.attempts === 1;
     const { retry, text } = lostReplyMeaning(reason, wildcardOf(rule, 'DESTQ')) ?? meaningOf(reason);
     const needsMending = retry === 'after-fix' && !isReplay && !isAnotherPut(reason, action.asSender);
     if (retry !== 'no' && !needsMending) return [];
     const message = `${describeReason(reason)} does not heal by itself. ${text}`;
-    return { ...placeOf(rule, 'REASON'), code: 'futile-retry', message, hint: 'park these with ACTION(FWD)' };
+    return { ...placeOf(rule, 'REASON'), code: 'futile-retry', message, hint: 'forward these to a parking queue' };
   });
 }
 
