@@ -107,13 +107,21 @@ describe('authority', () => {
   test('to inquire on other objects leaves them unchecked, and the rest is checked', async () => {
     qm.deny = ['inquire'];
     qm.alter('APP.IN', { deny: ['inquire'] });
-    expect(await codes({ appQueues: ['APP.IN', 'PARKED'] })).toEqual([
-      'unchecked no-inquire-authority',
+    expect(await codes({ appQueues: ['PARKED'] })).toEqual([
       'unchecked no-inquire-authority',
       'fault no-backout-queue',
+      'unchecked no-inquire-authority',
     ]);
     expect(await codes({ queue: '' })).toEqual(['fault no-inquire-authority']);
   });
+
+  test.each([{ appQueues: ['APP.IN'] }, { origin: 'APP.IN' }])(
+    'to inquire is needed on a queue named by %j',
+    async (named) => {
+      qm.alter('APP.IN', { deny: ['inquire'] });
+      expect(await faults(named)).toMatchObject([{ code: 'no-inquire-authority', mqsc: [grant('APP.IN', 'INQ')] }]);
+    },
+  );
 
   test("under PUTAUT(CTX) is tried as each message's user", async () => {
     const rules = 'ACTION(FWD) FWDQ(PARKED) PUTAUT(CTX)';

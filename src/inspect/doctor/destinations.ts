@@ -2,7 +2,7 @@ import { MAX_NAME_LENGTH } from '../../message/names.js';
 import type { LocalQueueAttributes } from '../../mq/connection.js';
 import { type Census, MAX_FROM_MESSAGES, type Skip, isPut } from './census.js';
 import { type Finding, fault, figure, note, softened, sound, unchecked } from './finding.js';
-import { mqsc, quoted } from './mqsc.js';
+import { grant, mqsc, quoted } from './mqsc.js';
 import { type LookUp, deadEnd, isDenied, lookUp, nameOf, putInhibits, unseen } from './probe.js';
 import { type Examination, missingPutAuthority, openAsMove } from './put-authority.js';
 
@@ -33,7 +33,7 @@ export async function destinationFindings(examination: Examination, census: Cens
     }
     findings.push(...putInhibits(found, 'so its messages cannot go back yet').map(softened));
     findings.push(...(await returnAuthority(examination, census, name, named.has(name))));
-    if (!judged.has(found.queue)) findings.push(...(await backoutFindings(examination, found)));
+    if (!judged.has(found.queue)) findings.push(...(await backoutFindings(examination, found, named.has(name))));
     judged.add(found.queue);
   }
   return [...findings, ...leftOut(census)];
@@ -50,7 +50,12 @@ async function returnAuthority(examination: Examination, { uses }: Census, queue
   return [!table || (isNamed && retries) ? found : softened(found)];
 }
 
-async function backoutFindings({ connection, user }: Examination, found: LookUp): Promise<Finding[]> {
+async function backoutFindings({ connection, user }: Examination, found: LookUp, isNamed: boolean): Promise<Finding[]> {
+  if (found.kind === 'denied' && isNamed) {
+    // The user asked about this very queue, so a pass without an answer would be a false comfort.
+    const message = `No authority to inquire on ${found.queue}, so dlqh cannot tell whether it has a backout queue.`;
+    return [fault('no-inquire-authority', found.queue, message, ...grant(found.queue, user, 'INQ'))];
+  }
   if (found.kind !== 'local') {
     const elsewhere = `${nameOf(found)} is on another queue manager. Check its backout queue there.`;
     return [unseen(found, 'its backout queue', user) ?? unchecked('skipped', found.name, elsewhere)];
