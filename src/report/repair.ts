@@ -1,4 +1,4 @@
-import type { Irreparable } from '../engine/repair.js';
+import { type Irreparable, destinationOf } from '../engine/repair.js';
 import { type DeadLetter, layersOf } from '../message/letter.js';
 import { targetText } from './names.js';
 import { count, plural, printable } from './text.js';
@@ -13,6 +13,7 @@ export const IRREPARABLE_TEXT: Readonly<Record<Irreparable, readonly [string, ..
   segment: ['it is a segment of a longer message, whose other segments depend on its bytes'],
   'too-long': ["it is longer than the channel's MAXMSGL", 'Raise MAXMSGL at both ends of the channel.'],
   'broken-header': ['it has a second dead-letter header, which is broken'],
+  'buried-header': ['it has a dead-letter header behind an MQRFH2, which the new message would still carry'],
   'broken-rfh2': ['its MQRFH2 is broken, so its properties cannot be kept', '"dlqh show" says what is wrong with it.'],
 };
 
@@ -20,11 +21,14 @@ const LF = 0x0a;
 
 /** What a repair will change, and what it will not. */
 export function repairLines(letter: DeadLetter, body: Buffer, source: string): string[] {
-  const { body: description, bodyOffset } = layersOf(letter);
+  const { body: description, bodyOffset, deadLetterHeaders } = layersOf(letter);
   const old = letter.data.subarray(bodyOffset);
-  const { destQ: queue, destQMgr: queueManager } = letter.header;
   const user = letter.md.text('userIdentifier');
   const notes = [
+    [
+      deadLetterHeaders > 1,
+      `All ${deadLetterHeaders} dead-letter headers are dropped. The destination is that of the innermost.`,
+    ],
     [body.equals(old), 'The new body is the same as the old one.'],
     [body.length === 0, 'The new body is empty.'],
     [body.at(-1) === LF && old.at(-1) !== LF, 'The new body ends with a line break, and the old one does not.'],
@@ -34,7 +38,7 @@ export function repairLines(letter: DeadLetter, body: Buffer, source: string): s
     'A new message takes its place:',
     `  Body         ${count(old.length)} -> ${plural(body.length, 'byte')}, from ${source}`,
     `  Format       ${description.format || 'none'} in CCSID ${description.ccsid}, as before`,
-    `  Destination  ${targetText({ queue, queueManager })}`,
+    `  Destination  ${targetText(destinationOf(letter))}`,
     `  Context      yours${user && `, in place of ${user}'s`}; backout count 0`,
     '  Kept         ids, reply-to, properties and the rest of the descriptor',
     ...notes.filter(([holds]) => holds).map(([, note]) => note),

@@ -14,6 +14,22 @@ describeWithStandIn('dlqh repair', () => {
     dlqh(['repair', '--msgid', md.hex('msgId'), '--body', site.workspace.file('body', body), ...words], status);
   const story = async ({ md }) => (await dlqh(['history', '--msgid', md.hex('msgId')])).stdout.replace(/\s+/g, ' ');
 
+  it('drops every dead-letter header, and goes by the innermost', async () => {
+    const inner = deadLetter({ body: 'bad', ccsid: 819 });
+    const [sent] = site.add(deadLetter({ destQ: 'PARKED', format: 'MQDEAD', ccsid: 819, body: inner.data }));
+    expect((await repair(sent, ['--yes'])).stderr).toMatch(/Destination +APP\.IN[^]*All 2 dead-letter headers/);
+    const got = site.qm
+      .messages('APP.IN')
+      .map(({ md, data }) => [md.text('format'), md.integer('ccsid'), String(data)]);
+    expect(got).toEqual([['MQSTR', 819, 'mended']]);
+  });
+
+  it('refuses a message that would keep a header behind its MQRFH2', async () => {
+    const body = Buffer.concat([rfh2([], { format: 'MQDEAD' }), deadLetter().data]);
+    const [sent] = site.add(deadLetter({ format: 'MQHRF2', body }));
+    expect((await repair(sent, ['--yes'], 1)).stderr).toContain('behind an MQRFH2');
+  });
+
   it('changes only the body, the context and the backout count', async () => {
     const properties = rfh2(['<usr><a>1</a></usr>']);
     const md = {
