@@ -1,6 +1,5 @@
 import type { DumpedMessage } from '../dump/dump.js';
-import { layersOf, readLetter } from '../message/letter.js';
-import { propertiesOf } from '../message/properties.js';
+import { letterOf } from '../dump/headers-only.js';
 import type { CompiledTable } from '../rules/compile.js';
 import { bytesToRoute } from '../rules/route.js';
 import type { MessageKeys } from './schema.js';
@@ -39,14 +38,10 @@ export async function pickFrom(
 
 /** Why a table cannot be tried on this copy of a message: a pattern would miss for want of what was left out. */
 export function lackOf(message: DumpedMessage, table: CompiledTable, origin: string | undefined): string | undefined {
-  if (Math.min(message.length, bytesToRoute(table, readLetter(message, origin))) > message.data.length) {
-    return 'it has only the start of this message, and the table looks further in';
-  }
-  const asks = table.rules.some(({ patterns }) => patterns.some(({ kind }) => kind === 'property'));
-  // A dump without bodies keeps each MQRFH2, emptied, unless it was told to keep the properties.
-  const isEmptied = () =>
-    layersOf(message).headers.some(({ kind }) => kind === 'MQRFH2') && propertiesOf(message).properties.length === 0;
-  return asks && (message.lacksProperties ?? (message.isHeadersOnly && isEmptied()))
-    ? 'it has this message without its properties, which the table asks about'
+  const letter = letterOf(message, origin);
+  const needed = bytesToRoute(table, letter);
+  if (needed === Infinity) return 'it has this message without its properties, which the table asks about';
+  return needed > message.data.length
+    ? 'it has only the start of this message, and the table looks further in'
     : undefined;
 }

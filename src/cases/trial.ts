@@ -4,12 +4,13 @@ import { MemoryLedger } from '../engine/memory-ledger.js';
 import { MIN_PASS_SPACING_MS } from '../engine/schedule.js';
 import { type Letter, deadLetteredAt, isDeadLetter, readLetter } from '../message/letter.js';
 import { type Target, namesLocalQueue } from '../message/names.js';
+import { turningAges } from '../rules/ages.js';
 import type { CompiledTable } from '../rules/compile.js';
 import { route, targetOf } from '../rules/route.js';
 import type { Rule } from '../rules/table.js';
 import type { Behaviour, Case } from './case.js';
 import { SimulatedClock } from './simulated-clock.js';
-import { Stage, type Whereabouts } from './stage.js';
+import { Stage, type Whereabouts, isSameTarget } from './stage.js';
 import { MAX_TIME_MS } from './values.js';
 
 const MAX_PASSES = 10_000;
@@ -46,7 +47,7 @@ export interface Outcome extends Whereabouts {
   readonly rest: RestCause | undefined;
   /** The limit at which the case was cut off, with more still to happen. */
   readonly cutOff: { readonly passes: number } | 'time' | undefined;
-  /** The behaviours of queues that nothing put to. */
+  /** The behaviours of queues that nothing put to, and that may be misspelt. */
   readonly unmet: readonly Behaviour[];
 }
 
@@ -114,8 +115,19 @@ class Trial {
       reached: this.#reached,
       rest: this.#rest,
       cutOff: this.#cutOff,
-      unmet: this.given.queues.filter((behaviour) => !this.#stage.met.has(behaviour)),
+      unmet: this.given.queues.filter((behaviour) => !this.#stage.met.has(behaviour) && !this.#isSpared(behaviour)),
     };
+  }
+
+  /** Whether the message or the table names this queue, so that the case can mean to show that no put is tried there. */
+  #isSpared({ target, user }: Behaviour): boolean {
+    const { md, header } = readLetter(this.given.message(), this.given.origin);
+    const forwards = this.table.rules.flatMap(({ action }) => (action.kind === 'FWD' ? [action.queue] : []));
+    if (![header?.destQ, md.text('replyToQ'), ...forwards].includes(target.queue)) return false;
+    if (user !== undefined && user !== md.text('userIdentifier')) return false;
+    // A put to that name at another queue manager is most likely the one that the case meant to refuse.
+    const namesakes = this.#deeds.flatMap((deed) => (deed.target?.queue === target.queue ? [deed.target] : []));
+    return namesakes.every((other) => isSameTarget(target, other, this.given.input.queueManager));
   }
 
   get #rest(): RestCause | undefined {
@@ -199,9 +211,7 @@ const toSecond = (ms: number) => Math.round(ms / 1000) * 1000;
 function routeChangesAt(table: CompiledTable, letter: Letter, from: number): number {
   const since = deadLetteredAt(letter) ?? -Infinity;
   const routeAt = (at: number) => String(route(table, letter, at).map(({ line }) => line));
-  const turns = table.rules.flatMap(({ patterns }) =>
-    patterns.flatMap((one) => (one.keyword === 'AGE' ? [since + one.limit + Number(one.sign === '>')] : [])),
-  );
+  const turns = turningAges(table).map((age) => since + age);
   const current = routeAt(from);
-  return [...new Set(turns)].sort((a, b) => a - b).find((at) => at > from && routeAt(at) !== current) ?? Infinity;
+  return turns.find((at) => at > from && routeAt(at) !== current) ?? Infinity;
 }

@@ -1,4 +1,5 @@
-import { type Letter, readLetter } from '../message/letter.js';
+import { letterOf } from '../dump/headers-only.js';
+import type { Letter } from '../message/letter.js';
 import type { Target } from '../message/names.js';
 import type { Connection } from '../mq/connection.js';
 import { type Appetite, browseAll } from '../mq/cursor.js';
@@ -56,7 +57,7 @@ async function fromDump(file: string, args: PlaceArguments, selection: Selection
   const first = await messages.next();
   async function* letters() {
     try {
-      for (let next = first; !next.done; next = await messages.next()) yield readLetter(next.value, selection.origin);
+      for (let next = first; !next.done; next = await messages.next()) yield letterOf(next.value, selection.origin);
     } finally {
       await messages.return?.();
     }

@@ -31,8 +31,8 @@ const isLiteral = (text: string) => !/[*?]/.test(text) && isInert(text);
 
 /** The flags that select this group of the messages that `given` selects, and no other. Undefined if none do. */
 export function narrow(given: Selector, { traits, withoutHeader }: Readonly<Group>): Selector | undefined {
-  // Only an id selects a message with no header. An age has changed by the time a command is typed.
-  if (withoutHeader > 0 || 'age' in traits) return undefined;
+  // No flag asks for the lack of a header. An age has changed by the time a command is typed.
+  if ((withoutHeader > 0 && ('reason' in traits || 'destination' in traits)) || 'age' in traits) return undefined;
   // FORMAT(MQHRF2) also matches the messages that are grouped by what follows their MQRFH2.
   if (traits.format === RFH2_FORMAT) return undefined;
   const { destination, application, user, format, reason } = traits;
@@ -77,6 +77,11 @@ export function stepsFor(remedy: Remedy, selector: Selector, args: LookArguments
     return command === undefined ? [] : [{ notes, command }];
   };
   if (remedy.kind === 'look' || args.from !== undefined) return step([], 'show');
+  if (remedy.kind === 'redirect') {
+    const notes = ['Their destination is this queue itself, so a plain "move" leaves them here.'];
+    const then = ['To send them on, put "move --to QUEUE" in place of "show".'];
+    return step(notes, 'show').flatMap((show) => [show, { notes: then }]);
+  }
   if (remedy.kind !== 'bypass-policy') return step([], remedy.kind === 'retry' ? 'move' : 'discard');
   if (!isInert(remedy.alias)) return step([], 'show');
   const purpose = 'Mend the certificate or policy, then go through an alias with no policy:';

@@ -29,7 +29,11 @@ export async function rehearse(args: RunArguments, selection: Selection, termina
   return lookAt(args, terminal, { selection, control: table.control, appetite }, async (input) => {
     const options = { input, now: Date.now(), limit: selection.limit };
     if (old) {
-      const comparison = await compareTables(input.letters, { before: old, after: table }, options);
+      const comparison = await compareTables(
+        input.letters,
+        { before: old, after: table },
+        { ...options, passedOver: selection.undecided },
+      );
       for (const line of args.json ? comparisonJson(comparison) : comparisonLines(comparison, out.palette))
         out.line(line);
       return comparison.isUnsafe ? Exit.no : Exit.done;

@@ -1,7 +1,8 @@
 import { parseId } from '../message/id.js';
-import { type Letter, isDeadLetter } from '../message/letter.js';
+import { type DeadLetter, type Letter, isHeaderCut } from '../message/letter.js';
 import { MAX_NAME_LENGTH } from '../message/names.js';
 import type { Appetite, Reading } from '../mq/cursor.js';
+import { plural } from '../report/text.js';
 import { parseReason } from '../rules/numbers.js';
 import { compileWildcard } from '../rules/wildcard.js';
 import type { Values } from './command.js';
@@ -10,7 +11,33 @@ import { objectName, wholeNumber } from './flag-values.js';
 import type { selectionFlags } from './shared-flags.js';
 import type { Terminal } from './terminal.js';
 
-type Test = (letter: Letter, now: number) => boolean;
+/** Undefined if the answer lies in a part of the message that is not at hand. */
+type Test = (letter: Letter, now: number) => boolean | undefined;
+
+const MAX_NAMED = 10;
+const WHY_UNDECIDED = "the selection asks about a part that the dump lacks, or that is past the channel's MAXMSGL";
+
+/** The messages that a selection passed over because it could not be decided for them. */
+export class Undecided {
+  count = 0;
+  readonly #named = new Set<string>();
+
+  constructor(private readonly err: Terminal['err']) {}
+
+  /** Says how many there were, at the end of a search. */
+  report(): void {
+    if (this.count > 0)
+      this.err.line(`Warning: passed over ${plural(this.count, 'message')} that may match: ${WHY_UNDECIDED}.`);
+  }
+
+  /** For a run, which has no end to wait for, and meets the same messages in every pass. */
+  name({ md }: Letter): void {
+    const id = md.hex('msgId');
+    if (this.#named.size === MAX_NAMED || this.#named.has(id)) return;
+    const last = this.#named.add(id).size === MAX_NAMED ? ' No more such messages will be named.' : '';
+    this.err.line(`Warning: passed over message ${id}, which may match: ${WHY_UNDECIDED}.${last}`);
+  }
+}
 
 export interface Selection {
   /** Whether any selection flag was given, `--all` included. */
@@ -18,7 +45,10 @@ export interface Selection {
   readonly isById: boolean;
   readonly msgId: Buffer | undefined;
   /** Undefined when every message is selected. */
-  readonly selects: Test | undefined;
+  readonly decide: Test | undefined;
+  /** As `decide`, but a message that cannot be decided is named on stderr, and is not selected. */
+  readonly selects: ((letter: Letter, now: number) => boolean) | undefined;
+  readonly undecided: Undecided;
   /** What `selects` needs of a message, if that is more than its headers. */
   readonly appetite: Appetite | undefined;
   readonly origin: string | undefined;
@@ -33,27 +63,33 @@ export async function readSelection(args: Values<typeof selectionFlags>, termina
   const isById = tests.length > 0;
   if (args.reason !== undefined) {
     const reason = readReason(args.reason);
-    tests.push(({ header }) => header?.reason === reason);
+    tests.push(headerTest((header) => header.reason === reason));
   }
   if (args.destq !== undefined) {
     const matches = compileWildcard(readQueuePattern(args.destq));
-    tests.push(({ header }) => header !== undefined && matches(header.destQ));
+    tests.push(headerTest((header) => matches(header.destQ)));
   }
   let appetite: Appetite | undefined;
   if (args.where !== undefined) {
     const { loadPatterns } = await import('./table-file.js');
     const { matches, bytesNeeded } = loadPatterns(args.where, terminal);
     const others = [...tests];
-    if (bytesNeeded)
-      appetite = (letter) =>
-        isDeadLetter(letter) && others.every((test) => test(letter, 0)) ? bytesNeeded(letter) : 0;
-    tests.push((letter, now) => isDeadLetter(letter) && matches(letter, now));
+    if (bytesNeeded) appetite = (letter) => (others.every((test) => test(letter, 0)) ? bytesNeeded(letter) : 0);
+    tests.push((letter, now) => matches(letter, now));
   }
+  const [decide, undecided] = [allOf(tests), new Undecided(terminal.err)];
+  const selects = (letter: Letter, now: number) => {
+    const answer = decide(letter, now);
+    if (answer === undefined) undecided.name(letter);
+    return answer === true;
+  };
   return {
     isGiven: tests.length > 0 || args.all === true,
     isById,
     msgId,
-    selects: tests.length > 0 ? (letter, now) => tests.every((test) => test(letter, now)) : undefined,
+    decide: tests.length > 0 ? decide : undefined,
+    selects: tests.length > 0 ? selects : undefined,
+    undecided,
     appetite,
     origin: args.origin === undefined ? undefined : objectName('--origin', args.origin),
     limit: args.limit === undefined ? Infinity : wholeNumber('--limit', args.limit, 1),
@@ -69,30 +105,56 @@ export function requireSelection({ isGiven }: Selection, verb: string): void {
 }
 
 /** Reads what the selection needs of each message, and then what the command needs of a selected one. */
-export function readingFor({ selects, appetite, origin }: Selection, commandAppetite?: Appetite): Reading {
+export function readingFor({ decide, appetite, origin }: Selection, commandAppetite?: Appetite): Reading {
   if (!commandAppetite) return { origin, appetite };
   return {
     origin,
     appetite(letter) {
       const needed = Math.min(letter.length, appetite?.(letter) ?? 0);
       if (needed > letter.data.length) return needed;
-      return !selects || selects(letter, Date.now()) ? commandAppetite(letter) : 0;
+      return !decide || decide(letter, Date.now()) ? commandAppetite(letter) : 0;
     },
   };
 }
 
-/** The selected messages among these, until `stop`. */
+/** The selected messages among these, until `stop`. At the end it says how many could not be decided. */
 export async function* selected<L extends Letter>(
   letters: AsyncIterable<L>,
-  { selects }: Selection,
+  { decide, undecided }: Selection,
   stop?: AbortSignal,
 ) {
   const now = Date.now();
-  for await (const letter of letters) {
-    if (stop?.aborted) return;
-    if (!selects || selects(letter, now)) yield letter;
+  try {
+    for await (const letter of letters) {
+      if (stop?.aborted) return;
+      const answer = decide ? decide(letter, now) : true;
+      if (answer) yield letter;
+      else if (answer === undefined) undecided.count++;
+    }
+  } finally {
+    undecided.report();
   }
 }
+
+/** One that fails settles it, even if another cannot be decided. */
+const allOf =
+  (tests: readonly Test[]): Test =>
+  (letter, now) => {
+    let isDecided = true;
+    for (const test of tests) {
+      const answer = test(letter, now);
+      if (answer === false) return false;
+      isDecided &&= answer === true;
+    }
+    return isDecided || undefined;
+  };
+
+const headerTest =
+  (holds: (header: DeadLetter['header']) => boolean): Test =>
+  (letter) => {
+    if (letter.header) return holds(letter.header);
+    return isHeaderCut(letter) ? undefined : false;
+  };
 
 const idTest =
   (field: 'msgId' | 'correlId', id: Buffer): Test =>

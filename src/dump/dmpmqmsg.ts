@@ -5,6 +5,11 @@ import { DataBuffer, bytesOf, checkMessageLength, integerOf, textOf, withoutTrai
 
 const SPANS = { ...TEXT_FIELDS, ...BYTE_FIELDS };
 
+/** In files that were joined, the next one's first line can follow at once. */
+const END_MARK = /^\* *End of dump(?:$|\* |\xef\xbb\xbf)/i;
+/** Each of those files can also bring a byte order mark. */
+const UTF8_MARK = '\xef\xbb\xbf';
+
 /** The message being read. */
 interface Draft {
   readonly line: number;
@@ -32,15 +37,21 @@ export class DmpmqmsgReader implements FormatReader {
   #isHeadersOnly = false;
   /** The line that promised an end which has not come yet. */
   #openedAt: number | undefined;
+  #last = { text: '', line: 0 };
   readonly #data = new DataBuffer();
 
   read(indented: string, line: number): DumpedMessage | undefined {
-    const text = indented.trimStart();
+    const text = (indented.startsWith(UTF8_MARK) ? indented.slice(UTF8_MARK.length) : indented).trimStart();
+    this.#last = { text, line };
     const kind = text[0];
     if (kind === undefined) return undefined;
     if (kind === '*') {
-      this.#readComment(text, line);
-      return undefined;
+      if (!END_MARK.test(withoutTrailingBlanks(text))) {
+        this.#readComment(text, line);
+        return undefined;
+      }
+      [this.#openedAt, this.#isHeadersOnly] = [undefined, false];
+      return this.#endMessage();
     }
     const isSeparated = text.length === 1 || text[1] === ' ' || text[1] === '\t';
     if (isSeparated && (kind === 'X' || kind === 'S' || kind === 'T')) {
@@ -61,14 +72,25 @@ export class DmpmqmsgReader implements FormatReader {
     return ended;
   }
 
-  end(): DumpedMessage | undefined {
+  end(endsInLineBreak: boolean): DumpedMessage | undefined {
     this.#checkEnded();
-    return this.#endMessage();
+    if (endsInLineBreak) return this.#endMessage();
+    const { text, line } = this.#last;
+    const hasTextColumn = text.startsWith('X') && text.includes('<');
+    if (hasTextColumn && !withoutTrailingBlanks(text).endsWith('>')) {
+      throw new DumpError(line, 'the file ends inside the <text> of this line, so part of it is missing');
+    }
+    const message = this.#endMessage();
+    return message && /^[XT]/.test(text) && !hasTextColumn ? { ...message, unendedLine: line } : message;
   }
 
   #checkEnded(): void {
     if (this.#openedAt === undefined) return;
-    throw new DumpError(this.#openedAt, `this dump has no "${MARKS.end}" line, so part of it is missing`);
+    throw new DumpError(
+      this.#openedAt,
+      `this dump has no "${MARKS.end}" line, so part of it is missing. ` +
+        'If you shortened or edited it on purpose, add that line after its last whole message',
+    );
   }
 
   #endMessage(): DumpedMessage | undefined {
@@ -107,7 +129,6 @@ export class DmpmqmsgReader implements FormatReader {
       this.#checkEnded();
       this.#openedAt = line;
     }
-    if (comment === MARKS.end) [this.#openedAt, this.#isHeadersOnly] = [undefined, false];
     if (comment === MARKS.headersOnly) this.#isHeadersOnly = true;
     if (this.#draft) readAnnotation(this.#draft, comment, line);
   }

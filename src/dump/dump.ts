@@ -14,6 +14,8 @@ export type DumpedMessage = Message & {
   readonly lacksProperties?: true;
   /** The dump was made without bodies, so it may be without properties too. */
   readonly isHeadersOnly?: true;
+  /** The file ends in this line of its data, with no line break. A whole file can, and so does one that was cut off. */
+  readonly unendedLine?: number;
 };
 
 /** Comments that dlqh writes and reads. Each is a whole line. */
@@ -39,7 +41,7 @@ export class DumpError extends Error {
 export interface FormatReader {
   /** `text` has a character to each byte of the line, and no line ending. */
   read(text: string, line: number): DumpedMessage | undefined;
-  end(): DumpedMessage | undefined;
+  end(endsInLineBreak: boolean): DumpedMessage | undefined;
 }
 
 /** Some bytes of a line, short enough to quote in an error. */

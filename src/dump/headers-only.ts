@@ -1,24 +1,47 @@
-import { layersOf } from '../message/letter.js';
+import { type Letter, layersOf, readLetter } from '../message/letter.js';
 import type { Message } from '../message/message.js';
-import { RFH2_FIXED_LENGTH } from '../message/rfh2.js';
+import { hasZeroedFolder, soundFoldersOf } from '../message/properties.js';
+import { RFH2_FIXED_LENGTH, type Rfh2 } from '../message/rfh2.js';
+import type { DumpedMessage } from './dump.js';
 
 const FOLDER_LENGTH_BYTES = 4;
 
 /**
- * A message cut where its body begins. Unless its properties are kept, each MQRFH2 has one folder of zero bytes in
- * place of its own, so that the header stays valid and whatever follows it stays where it was.
+ * A message cut where its body begins. In each MQRFH2, a folder of zero bytes takes the place of whatever is not kept,
+ * so that the header stays valid and whatever follows it stays where it was. Only sound folders are ever kept.
  */
 export function headersOnly(message: Message, keepsProperties: boolean): Message {
   const { md, length } = message;
   const { headers, bodyOffset } = layersOf(message);
-  if (keepsProperties) return { md, data: message.data.subarray(0, bodyOffset), length };
-  const data = Buffer.alloc(bodyOffset);
+  const data = Buffer.alloc(keepsProperties ? Math.min(bodyOffset, message.data.length) : bodyOffset);
   message.data.copy(data, 0, 0, bodyOffset);
   for (const { kind, offset, fields } of headers) {
     if (kind !== 'MQRFH2') continue;
-    const folders = data.subarray(offset + RFH2_FIXED_LENGTH, offset + fields.length).fill(0);
-    if (folders.length < FOLDER_LENGTH_BYTES) continue;
-    folders[fields.isLittleEndian ? 'writeInt32LE' : 'writeInt32BE'](folders.length - FOLDER_LENGTH_BYTES);
+    const bytes = data.subarray(offset, offset + fields.length);
+    let at = RFH2_FIXED_LENGTH;
+    for (const { start, end } of keepsProperties ? soundFoldersOf(bytes, fields) : []) {
+      zero(bytes.subarray(at, start), fields);
+      at = end;
+    }
+    zero(bytes.subarray(at), fields);
   }
   return { md, data, length };
+}
+
+function zero(span: Buffer, { isLittleEndian }: Rfh2): void {
+  span.fill(0);
+  if (span.length < FOLDER_LENGTH_BYTES) return;
+  span[isLittleEndian ? 'writeInt32LE' : 'writeInt32BE'](span.length - FOLDER_LENGTH_BYTES);
+}
+
+/** A dumped message as rules see it: they must not take properties that were left out for properties that it lacks. */
+export function letterOf(message: DumpedMessage, origin: string | undefined): Letter {
+  const letter = readLetter(message, origin);
+  const isZeroed = () =>
+    layersOf(message).headers.some(
+      ({ kind, offset, fields }) => kind === 'MQRFH2' && hasZeroedFolder(message.data.subarray(offset), fields),
+    );
+  return (message.lacksProperties ?? (message.isHeadersOnly && isZeroed()))
+    ? { ...letter, lacksProperties: true }
+    : letter;
 }

@@ -10,9 +10,9 @@ const CR = 0x0d;
 
 /**
  * A file's lines, many at a time, without their endings. Text lines in a dump are bytes, so each character here is one
- * byte. A file in UTF-16 reads as it would in UTF-8.
+ * byte. A file in UTF-16 reads as it would in UTF-8. `onUnended` is called if the last line has no ending.
  */
-export async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string[]> {
+export async function* linesOf(chunks: AsyncIterable<Uint8Array>, onUnended: () => void): AsyncIterable<string[]> {
   let [unfinished, finished] = ['', 0];
   for await (const bytes of withoutByteOrderMark(chunks)) {
     for (let start = 0; start < bytes.length; start += SLICE_BYTES) {
@@ -25,7 +25,9 @@ export async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncIterable
       if (lines.length > 0) yield lines.map(withoutCarriageReturns);
     }
   }
-  if (unfinished) yield [withoutCarriageReturns(unfinished)];
+  if (!unfinished) return;
+  onUnended();
+  yield [withoutCarriageReturns(unfinished)];
 }
 
 /** A file that has been converted to CRLF twice has two. */

@@ -10,8 +10,8 @@ const MAX_PREAMBLE_LINES = 1000;
 export async function* readDump(chunks: AsyncIterable<Uint8Array>): AsyncIterable<DumpedMessage> {
   const preamble = new Preamble();
   let reader: FormatReader | undefined;
-  let line = 0;
-  for await (const lines of linesOf(chunks)) {
+  let [line, endsInLineBreak] = [0, true];
+  for await (const lines of linesOf(chunks, () => (endsInLineBreak = false))) {
     for (const text of lines) {
       line++;
       reader ??= preamble.readerFor(text, line);
@@ -20,7 +20,7 @@ export async function* readDump(chunks: AsyncIterable<Uint8Array>): AsyncIterabl
     }
   }
   if (!reader) throw preamble.refusal();
-  const last = reader.end();
+  const last = reader.end(endsInLineBreak);
   if (last) yield last;
 }
 

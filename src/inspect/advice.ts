@@ -5,6 +5,8 @@ import { MQ } from '../message/symbols.js';
 /** What to do with some messages that have one reason. */
 export type Remedy =
   | { readonly kind: 'retry' | 'discard' | 'look' }
+  /** Their destination is the queue that they are on, so they can only be sent somewhere else. */
+  | { readonly kind: 'redirect' }
   /** An AMS policy goes with the name that is opened, so a put through an alias that has none leaves the seal alone. */
   | { readonly kind: 'bypass-policy'; readonly alias: string; readonly queue: string };
 
@@ -13,12 +15,15 @@ export interface Cause {
   /** Undefined if it is not known, or they have several. */
   readonly destQ: string | undefined;
   readonly isLocal: boolean;
+  /** The queue that they are on. */
+  readonly input?: string;
 }
 
-export function adviceFor({ reason, destQ, isLocal }: Cause): { meaning: Meaning; remedy: Remedy } {
+export function adviceFor({ reason, destQ, isLocal, input }: Cause): { meaning: Meaning; remedy: Remedy } {
   const lostReply = lostReplyMeaning(reason, destQ);
   if (lostReply) return { meaning: lostReply, remedy: { kind: 'discard' } };
   const meaning = meaningOf(reason);
+  if (isLocal && destQ && destQ === input) return { meaning, remedy: { kind: 'redirect' } };
   const alias = `${destQ ?? ''}.NOPOLICY`;
   if (reason === MQ.MQRC_SECURITY_ERROR && destQ && isLocal && isObjectName(alias)) {
     return { meaning, remedy: { kind: 'bypass-policy', alias, queue: destQ } };

@@ -1,109 +1,129 @@
-import { type DeadLetter, type Letter, isDeadLetter } from '../message/letter.js';
-import { type Target, namesLocalQueue } from '../message/names.js';
-import { canRoute, route, targetOf } from '../rules/route.js';
-import type { Rule, Table } from '../rules/table.js';
-import type { Fate } from './routes.js';
+import { type DeadLetter, type Letter, deadLetteredAt, isDeadLetter } from '../message/letter.js';
+import type { Target } from '../message/names.js';
+import { turningAges } from '../rules/ages.js';
+import type { CompiledTable } from '../rules/compile.js';
+import { canRoute } from '../rules/route.js';
+import { type Course, type Respite, courseAt, discards, lifeOf } from './course.js';
 
 /** Past this many groups, further causes share one for each pair of routes. */
 const MAX_GROUPS = 1000;
 
-/** What a table does with a message: each put that it tries, in order, and then what happens if they all fail. */
-export interface Course {
-  readonly rules: readonly Rule[];
-  readonly fates: readonly Fate[];
+const EXPIRY_UNIT_MS = 100;
+
+interface Pair<T> {
+  readonly before: T;
+  readonly after: T;
 }
 
-export interface Change {
+/** How two tables differ for one message. */
+interface Difference extends Pair<Course> {
+  /** There is some set of failing targets under which the new table discards it and the old one did not. */
+  readonly newlyDiscards: boolean;
+  /** The age from which the courses differ, if it has yet to reach that. */
+  readonly fromAgeMs: number | undefined;
+  /** If both tables can discard it, and the new one does so after fewer attempts or less time. */
+  readonly sooner: Pair<Respite> | undefined;
+}
+
+/** A group of messages. The figures in `sooner` are those of the first. */
+export interface Change extends Difference {
   /** Undefined for a group of mixed causes. */
   readonly cause: { readonly reason: number; readonly destQ: string } | undefined;
-  readonly before: Course;
-  readonly after: Course;
-  /** There is some set of failing targets under which the new table discards them and the old one did not. */
-  readonly newlyDiscards: boolean;
   count: number;
 }
 
 export interface Comparison {
-  /** Those that can newly be discarded come first, and then the largest. */
+  /** Those that can newly be discarded come first, then those that can be sooner, and then the largest. */
   readonly changes: readonly Change[];
   readonly seen: number;
-  /** Messages of which a table needs more than there is, as in a dump of headers alone. */
+  /** Messages of which a table or the selection needs more than there is, as in a dump of headers alone. */
   readonly undecided: number;
   /** Whether any message can newly be discarded, or it cannot be ruled out for the undecided ones. */
   readonly isUnsafe: boolean;
 }
 
+interface Options {
+  readonly input: Target;
+  readonly now: number;
+  readonly limit: number;
+  /** By the end of the letters, how many messages were kept out of them by a selection that could not be decided. */
+  readonly passedOver?: { readonly count: number };
+}
+
 export async function compareTables(
   letters: AsyncIterable<Letter>,
-  tables: { readonly before: Table; readonly after: Table },
-  { input, now, limit }: { readonly input: Target; readonly now: number; readonly limit: number },
+  tables: Pair<CompiledTable>,
+  options: Options,
 ): Promise<Comparison> {
+  const ages = turningAges(tables.before, tables.after);
   const groups = new Map<string, Change>();
   let [seen, undecided] = [0, 0];
   for await (const letter of letters) {
-    if (seen === limit) break;
+    if (seen === options.limit) break;
     seen++;
-    if (!isDeadLetter(letter)) continue;
-    if (!canRoute(tables.before, letter) || !canRoute(tables.after, letter)) {
-      undecided++;
-      continue;
-    }
-    const [before, after] = [courseOf(tables.before, letter, input, now), courseOf(tables.after, letter, input, now)];
-    if (before.deeds.join() === after.deeds.join()) continue;
-    const newlyDiscards = after.deeds.includes(DISCARDED) && before.deeds.some((deed) => !after.deeds.includes(deed));
-    const { reason, destQ } = letter.header;
-    const routes = [linesOf(before), linesOf(after), before.fates.length, after.fates.length, newlyDiscards].join(' ');
-    const own = `${routes} ${reason} ${destQ}`;
-    const key = groups.has(own) || groups.size < MAX_GROUPS ? own : routes;
-    const group = groups.get(key) ?? {
-      cause: key === own ? { reason, destQ } : undefined,
-      before,
-      after,
-      newlyDiscards,
-      count: 0,
-    };
-    groups.set(key, group);
-    group.count++;
+    if (!canRoute(tables.before, letter) || !canRoute(tables.after, letter)) undecided++;
+    else if (isDeadLetter(letter)) file(groups, letter, differenceFor(letter, tables, ages, options));
   }
-  const changes = [...groups.values()].sort(
-    (a, b) => Number(b.newlyDiscards) - Number(a.newlyDiscards) || b.count - a.count,
-  );
-  const isUnsafe = changes.some(({ newlyDiscards }) => newlyDiscards) || (undecided > 0 && mayDiscardMore(tables));
-  return { changes, seen, undecided, isUnsafe };
+  const gravity = ({ newlyDiscards, sooner }: Change) => (newlyDiscards ? 2 : Number(sooner !== undefined));
+  const changes = [...groups.values()].sort((a, b) => gravity(b) - gravity(a) || b.count - a.count);
+  const passedOver = options.passedOver?.count ?? 0;
+  const isUnsafe =
+    changes.some(({ newlyDiscards }) => newlyDiscards) || passedOver > 0 || (undecided > 0 && mayDiscardMore(tables));
+  return { changes, seen: seen + passedOver, undecided: undecided + passedOver, isUnsafe };
 }
 
-const DISCARDED = 'discarded';
-const RESTS = 'rests';
-
-/** `deeds` spells each fate for this very message, so that two rules which do the same to it compare equal. */
-function courseOf(table: Table, letter: DeadLetter, input: Target, now: number): Course & { deeds: string[] } {
-  const rules = route(table, letter, now);
-  const puts = new Map<string, Fate>();
-  const ending = (kind: typeof DISCARDED | typeof RESTS) => ({
-    rules,
-    fates: [...puts.values(), { kind }],
-    deeds: [...puts.keys(), kind],
-  });
-  for (const { action } of rules) {
-    if (action.kind === 'DISCARD') return ending(DISCARDED);
-    if (action.kind === 'IGNORE') break;
-    const target = targetOf(action, letter);
-    if (namesLocalQueue(target, input)) break;
-    const queueManager = target.queueManager === input.queueManager ? '' : target.queueManager;
-    const deed = JSON.stringify([
-      target.queue,
-      queueManager,
-      action.keepHeader && !letter.isHeaderAssumed,
-      action.asSender,
-    ]);
-    if (!puts.has(deed)) puts.set(deed, { kind: 'put', action });
-  }
-  return ending(RESTS);
+/** The gravest difference, now or at any of `ages` that the message can reach on the queue. */
+function differenceFor(
+  letter: DeadLetter,
+  tables: Pair<CompiledTable>,
+  ages: readonly number[],
+  { input, now }: Options,
+): Difference | undefined {
+  const since = (ages.length > 0 ? deadLetteredAt(letter) : undefined) ?? -Infinity;
+  const turns = ages.map((age) => since + age).filter((at) => at > now);
+  const lives = both(tables, (table) => lifeOf(table, letter, { input, now, turns }));
+  const expiry = letter.md.integer('expiry');
+  const expiresInMs = expiry > 0 ? expiry * EXPIRY_UNIT_MS : Infinity;
+  const lastsMs = Math.min(lives.before.ms, lives.after.ms, expiresInMs);
+  const moments = [now, ...turns.filter((at) => at - now <= lastsMs)].map((at) => ({
+    ...both(tables, (table) => courseAt(table, letter, input, at)),
+    fromAgeMs: at === now ? undefined : at - since,
+  }));
+  const isDiscarded = lives.after.ms < expiresInMs;
+  // Fewer attempts can bring a message to a DISCARD before a rule that waits for an age has had its turn.
+  const whole = { ...both(lives, ({ course }) => course), fromAgeMs: undefined };
+  const grave = (isDiscarded ? [...moments, whole] : moments).find(discardsMore);
+  const isCutShort = lives.after.ms < lives.before.ms || lives.after.attempts < lives.before.attempts;
+  const isSooner = !grave && isDiscarded && lives.before.ms < Infinity && isCutShort;
+  const other = moments.find(({ before, after }) => before.deeds.join() !== after.deeds.join());
+  const shown = grave ?? other ?? (isSooner ? whole : undefined);
+  const sooner = isSooner ? both(lives, ({ attempts, ms }) => ({ attempts, ms })) : undefined;
+  return shown && { ...shown, newlyDiscards: grave !== undefined, sooner };
 }
 
-const linesOf = ({ rules }: Course) => rules.map(({ line }) => line).join();
+const both = <T, U>({ before, after }: Pair<T>, make: (one: T) => U): Pair<U> => ({
+  before: make(before),
+  after: make(after),
+});
 
-function mayDiscardMore({ before, after }: { readonly before: Table; readonly after: Table }): boolean {
-  const keysOf = ({ rules }: Table) => rules.map(({ key }) => key).join('\n');
+const discardsMore = ({ before, after }: Pair<Course>) =>
+  discards(after) && before.deeds.some((deed) => !after.deeds.includes(deed));
+
+function file(groups: Map<string, Change>, { header }: DeadLetter, difference: Difference | undefined): void {
+  if (!difference) return;
+  const { before, after, newlyDiscards, fromAgeMs, sooner } = difference;
+  const { reason, destQ } = header;
+  const routes = [shapeOf(before), shapeOf(after), newlyDiscards, fromAgeMs, sooner !== undefined].join(' ');
+  const own = `${routes} ${reason} ${destQ}`;
+  const key = groups.has(own) || groups.size < MAX_GROUPS ? own : routes;
+  const group = groups.get(key) ?? { ...difference, cause: key === own ? { reason, destQ } : undefined, count: 0 };
+  groups.set(key, group);
+  group.count++;
+}
+
+const shapeOf = ({ rules, fates }: Course) => `${rules.map(({ line }) => line).join()} ${fates.length}`;
+
+function mayDiscardMore({ before, after }: Pair<CompiledTable>): boolean {
+  const keysOf = ({ rules }: CompiledTable) => rules.map(({ key }) => key).join('\n');
   return after.rules.some(({ action }) => action.kind === 'DISCARD') && keysOf(before) !== keysOf(after);
 }

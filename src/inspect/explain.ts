@@ -72,7 +72,7 @@ function foundBy(pattern: Pattern, fields: Fields, nowMs: number): Found {
   const { letter } = fields;
   switch (pattern.kind) {
     case 'number':
-      return { amount: NUMBER_FIELDS[pattern.keyword].read(letter) };
+      return { amount: NUMBER_FIELDS[pattern.keyword].read(letter) ?? 0 };
     case 'text':
       return { texts: fields.texts(TEXT_FIELDS[pattern.keyword]), isCut: false };
     case 'id':

@@ -1,4 +1,4 @@
-import { type Letter, deadLetteredAt, isDeadLetter, layersOf } from '../message/letter.js';
+import { type Letter, deadLetteredAt } from '../message/letter.js';
 import { TEMPORARY_PREFIX } from '../message/reasons.js';
 import { TEXT_FIELDS } from '../rules/fields.js';
 
@@ -33,8 +33,7 @@ export const FACETS: { readonly [F in Facet]-?: (letter: Letter, nowMs: number) 
   application: ({ md }) => md.text('putApplName'),
   user: ({ md }) => md.text('userIdentifier'),
   // The format past any MQRFH2, because FORMAT(MQSTR) matches a JMS text message as well as a plain one.
-  format: (letter) =>
-    (isDeadLetter(letter) ? TEXT_FIELDS.FORMAT.read(letter).at(-1) : undefined) ?? layersOf(letter).body.format,
+  format: (letter) => TEXT_FIELDS.FORMAT.read(letter).at(-1) ?? '',
   age(letter, nowMs) {
     const at = deadLetteredAt(letter);
     return at === undefined ? undefined : AGES.find(([limitMs]) => nowMs - at < limitMs)?.[1];

@@ -15,6 +15,8 @@ export interface Letter extends Message {
   readonly header: DeadLetterHeader | undefined;
   /** The header is not in `data`. It stands in for one, on a backout queue. */
   readonly isHeaderAssumed: boolean;
+  /** It is a copy from a dump that left out some or all of its properties. */
+  readonly lacksProperties?: true;
 }
 
 export interface DeadLetter extends Letter {
@@ -41,6 +43,12 @@ export function readLetter({ md, data, length }: Message, origin?: string): Lett
 }
 
 export const isDeadLetter = (letter: Letter): letter is DeadLetter => letter.header !== undefined;
+
+/** Whether this copy ends inside its MQDLH, so that the message itself may well have a valid one. */
+export const isHeaderCut = ({ md, data, length }: Message): boolean =>
+  data.length < DEAD_LETTER_HEADER_LENGTH &&
+  length >= DEAD_LETTER_HEADER_LENGTH &&
+  md.text('format') === DEAD_LETTER_FORMAT;
 
 /** When it was dead-lettered; failing that, when it was put. */
 export function deadLetteredAt({ md, header }: Letter): number | undefined {

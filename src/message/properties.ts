@@ -27,14 +27,37 @@ export function propertiesOf(message: Message): Properties {
   for (const header of layersOf(message).headers) {
     if (header.kind !== 'MQRFH2') continue;
     for (const folder of foldersOf(message.data.subarray(header.offset), header.fields, found.problems)) {
-      if (!readFolder(folder, found.properties)) found.problems.push('an MQRFH2 folder is not well formed');
+      if (!readFolder(folder.text, found.properties)) found.problems.push('an MQRFH2 folder is not well formed');
     }
   }
   return { ...found, problems: [...new Set(found.problems)] };
 }
 
+/** A folder, and where it lies in its MQRFH2, from its length field on. */
+export interface Folder {
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The folders that can be nothing else. Where a length lies, what passes for a folder may be part of the body. */
+export const soundFoldersOf = (bytes: Buffer, rfh2: Rfh2): Folder[] =>
+  [...foldersOf(bytes, rfh2, [])].filter(({ text }) => isOneElement(text) && readFolder(text, []));
+
+/** Whether a folder has zero bytes in place of its text. */
+export const hasZeroedFolder = (bytes: Buffer, rfh2: Rfh2): boolean =>
+  [...foldersOf(bytes, rfh2, [])].some(({ text }) => text !== '' && !/[^\0]/.test(text));
+
+function isOneElement(folder: string): boolean {
+  const [opening, name] = /^\s*<([^\s<>/]+)(?=[\s>/])[^<>]*>/.exec(folder) ?? [];
+  if (opening === undefined) return !/\S/.test(folder);
+  const closing = opening.endsWith('/>') ? opening : `</${name ?? ''}>`;
+  const at = folder.indexOf(closing);
+  return at >= 0 && !/[^\s\0]/.test(folder.slice(at + closing.length));
+}
+
 /** Each folder is a length, in the header's own byte order, and that much text. */
-function* foldersOf(bytes: Buffer, rfh2: Rfh2, problems: string[]): Generator<string> {
+function* foldersOf(bytes: Buffer, rfh2: Rfh2, problems: string[]): Generator<Folder> {
   const charset = charsetOf(rfh2.folderCcsid, rfh2.isLittleEndian ? 2 : 1);
   for (let at = RFH2_FIXED_LENGTH; at < rfh2.length;) {
     if (!charset)
@@ -43,7 +66,7 @@ function* foldersOf(bytes: Buffer, rfh2: Rfh2, problems: string[]): Generator<st
     const end = at + 4 + (rfh2.isLittleEndian ? bytes.readInt32LE(at) : bytes.readInt32BE(at));
     if (end < at + 4 || end > rfh2.length) return void problems.push('an MQRFH2 folder has an impossible length');
     if (end > bytes.length) return void problems.push('an MQRFH2 is cut short');
-    yield charset.decode(bytes.subarray(at + 4, end));
+    yield { text: charset.decode(bytes.subarray(at + 4, end)), start: at, end };
     at = end;
   }
 }

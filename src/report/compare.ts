@@ -1,4 +1,6 @@
-import type { Change, Comparison, Course } from '../inspect/compare.js';
+import type { Change, Comparison } from '../inspect/compare.js';
+import type { Course, Respite } from '../inspect/course.js';
+import { ageText } from './explain.js';
 import { causeText } from './names.js';
 import { fateName, fateText, rulesText } from './routes.js';
 import { type Palette, count, jsonLine, plural } from './text.js';
@@ -10,22 +12,35 @@ export function comparisonLines({ changes, seen, undecided, isUnsafe }: Comparis
   return [
     ...changes.flatMap((change) => changeLines(change, palette)),
     ...(undecided > 0
-      ? [`${plural(undecided, 'message')} could not be compared: a rule asks about bytes that are missing.`]
+      ? [
+          `${plural(undecided, 'message')} could not be compared: a rule or the selection asks about bytes that are missing.`,
+        ]
       : []),
     (isUnsafe ? palette.red : palette.bold)(verdict),
   ];
 }
 
-function changeLines({ cause, before, after, newlyDiscards, count: amount }: Change, palette: Palette): string[] {
-  const title = `${palette.bold(plural(amount, 'message'))}, ${cause ? causeText(cause) : 'of other causes'}`;
+function changeLines(change: Change, palette: Palette): string[] {
+  const { cause, before, after, newlyDiscards, fromAgeMs, sooner, count: amount } = change;
+  const age = fromAgeMs === undefined ? '' : `, once ${ageText(fromAgeMs)} old`;
+  const title = `${palette.bold(plural(amount, 'message'))}, ${cause ? causeText(cause) : 'of other causes'}${age}`;
   const course = (label: string, { rules, fates }: Course) => [
     `  ${label}, ${rulesText(rules)}:`,
     ...fates.map((fate, at) => `    ${at > 0 ? 'failing that, ' : ''}${fateText(fate, palette)}`),
   ];
+  const respite = (one: Respite | undefined) =>
+    one
+      ? [
+          `    ${amount > 1 ? 'the first' : 'it'} gets ${plural(one.attempts, 'attempt')} and ${ageText(one.ms)} before its discard`,
+        ]
+      : [];
+  const warning = newlyDiscards ? palette.red('can newly be discarded') : sooner && 'can be discarded sooner';
   return [
-    newlyDiscards ? `${title}: ${palette.red('can newly be discarded')}` : title,
+    warning ? `${title}: ${warning}` : title,
     ...course('before', before),
+    ...respite(sooner?.before),
     ...course('after', after),
+    ...respite(sooner?.after),
   ];
 }
 
@@ -43,13 +58,16 @@ export function comparisonJson({ changes, seen, undecided, isUnsafe }: Compariso
         : { fate: fateName(fate) },
     ),
   });
-  const records = changes.map(({ cause, before, after, newlyDiscards, count: amount }) =>
+  const respite = ({ attempts, ms }: Respite) => ({ attempts, seconds: Math.floor(ms / 1000) });
+  const records = changes.map(({ cause, before, after, newlyDiscards, fromAgeMs, sooner, count: amount }) =>
     jsonLine({
       type: 'change',
       reason: cause?.reason ?? null,
       destQ: cause?.destQ ?? null,
       count: amount,
       newlyDiscards,
+      fromAgeSeconds: fromAgeMs === undefined ? null : Math.floor(fromAgeMs / 1000),
+      sooner: sooner ? { before: respite(sooner.before), after: respite(sooner.after) } : null,
       before: course(before),
       after: course(after),
     }),

@@ -108,7 +108,7 @@ function lackText(found: Extract<Found, { lack: string }>): string {
 }
 
 /** To the second, because a rounded age could seem to be on the wrong side of a bound. */
-function ageText(ageMs: number): string {
+export function ageText(ageMs: number): string {
   const parts = UNITS.AGE.flatMap(([name, unitMs], index) => {
     const amount = Math.floor((ageMs % (UNITS.AGE[index - 1]?.[1] ?? Infinity)) / unitMs);
     return amount > 0 ? [`${amount}${name}`] : [];

@@ -5,6 +5,7 @@ import { bytesNeededBy } from './needs.js';
 import { type Entry, parseEntry } from './parse.js';
 import { type Pattern, matcherOf, quote, spellPattern } from './pattern.js';
 import { endsSearch } from './route.js';
+import { selectorOf } from './selector.js';
 import { shortlistOf } from './shortlist.js';
 import { type Line, MAX_TABLE_BYTES, isComment, joinLines, splitLines, spanOf } from './source.js';
 import type { Action, BytesNeeded, Control, Matcher, Rule, Table } from './table.js';
@@ -54,8 +55,9 @@ export function compileTable(source: Uint8Array | string): Compilation {
 /** Compiles patterns alone, to select messages. Text with no pattern is an error, never "any message". */
 export function compilePatterns(text: string): CompiledPatterns {
   const findings = new Findings();
-  const patterns = checkPatterns(read(text, findings).entries, findings);
-  const matches = findings.hasErrors ? undefined : matcherOf(patterns);
+  const { entries } = read(text, findings);
+  const patterns = checkPatterns(entries, findings);
+  const matches = findings.hasErrors ? undefined : selectorOf(patterns, entries);
   const bytesNeeded = bytesNeededBy([{ patterns, isFinal: true }]);
   return { matches, bytesNeeded, patterns, diagnostics: findings.inFileOrder() };
 }

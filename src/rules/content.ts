@@ -23,8 +23,12 @@ export function bodyTextOf(letter: Letter, layers: Layers): string | Lack {
   return text.startsWith('\uFEFF') ? text.slice(1) : text;
 }
 
-/** How many of a message's leading bytes hold its body, or its properties. It is final once the headers are read. */
-export function extentOf(part: 'body' | 'property', { length }: Letter, layers: Layers): number {
+/**
+ * How many of a message's leading bytes hold its body, or its properties. It is final once the headers are read.
+ * Infinity for properties that were left out of this copy.
+ */
+export function extentOf(part: 'body' | 'property', { length, lacksProperties }: Letter, layers: Layers): number {
+  if (part === 'property' && lacksProperties) return Infinity;
   if (layers.bytesNeeded > 0) return layers.bytesNeeded;
   if (part === 'body') return charsetOf(layers.body.ccsid) ? length : 0;
   const last = layers.headers.findLast((header) => header.kind === 'MQRFH2');

@@ -1,4 +1,4 @@
-import { type DeadLetter, type Layers, deadLetteredAt, layersOf } from '../message/letter.js';
+import { type Layers, type Letter, deadLetteredAt, layersOf } from '../message/letter.js';
 import { RFH2_FORMAT } from '../message/rfh2.js';
 import type { SymbolFamily } from '../message/symbols.js';
 import { type Lack, bodyTextOf, propertyValuesOf } from './content.js';
@@ -10,13 +10,14 @@ export interface TextField {
   /** Whether it holds the name of an MQ object, which is always ASCII. */
   readonly isName: boolean;
   /** The values, unpadded, of which a pattern must match one. */
-  read(letter: DeadLetter): readonly string[];
+  read(letter: Letter): readonly string[];
 }
 
 export interface NumberField {
   readonly kind: 'number';
   readonly families: readonly SymbolFamily[];
-  read(letter: DeadLetter): number;
+  /** Undefined for a field of an MQDLH that the message lacks. */
+  read(letter: Letter): number | undefined;
 }
 
 const text = (width: number, read: TextField['read']): TextField => ({ kind: 'text', width, isName: false, read });
@@ -28,8 +29,8 @@ const number = (families: NumberField['families'], read: NumberField['read']): N
 });
 
 export const TEXT_FIELDS = {
-  DESTQ: name(({ header }) => [header.destQ]),
-  DESTQM: name(({ header }) => [header.destQMgr]),
+  DESTQ: name(({ header }) => (header ? [header.destQ] : [])),
+  DESTQM: name(({ header }) => (header ? [header.destQMgr] : [])),
   FORMAT: text(8, formatsOf),
   // The MQDLH has a PutApplName and a PutApplType too, of whoever dead-lettered it. Rules see the sender's.
   APPLNAME: text(28, ({ md }) => [md.text('putApplName')]),
@@ -40,7 +41,7 @@ export const TEXT_FIELDS = {
 } as const;
 
 export const NUMBER_FIELDS = {
-  REASON: number(REASON_FAMILIES, ({ header }) => header.reason),
+  REASON: number(REASON_FAMILIES, ({ header }) => header?.reason),
   FEEDBACK: number(REASON_FAMILIES, ({ md }) => md.integer('feedback')),
   PERSIST: number(['MQPER_'], ({ md }) => md.integer('persistence')),
   MSGTYPE: number(['MQMT_'], ({ md }) => md.integer('msgType')),
@@ -49,7 +50,7 @@ export const NUMBER_FIELDS = {
 
 /** An id is read as upper-case hex. */
 const id = (field: 'msgId' | 'correlId') => ({
-  read: ({ md }: DeadLetter) => md.raw(field).toString('hex').toUpperCase(),
+  read: ({ md }: Letter) => md.raw(field).toString('hex').toUpperCase(),
 });
 
 export const ID_FIELDS = { MSGID: id('msgId'), CORRELID: id('correlId') } as const;
@@ -66,7 +67,7 @@ export class Fields {
   #body: string | Lack | undefined;
   #properties: ReadonlyMap<string, readonly string[]> | undefined;
 
-  constructor(readonly letter: DeadLetter) {}
+  constructor(readonly letter: Letter) {}
 
   texts(field: TextField): readonly string[] {
     let values = this.#texts.get(field);
@@ -100,11 +101,11 @@ export class Fields {
   }
 }
 
-/** The MQDLH's Format and, if RFH2 headers follow it, the format that the last of them declares. */
-function formatsOf(letter: DeadLetter): string[] {
-  const { format } = letter.header;
+/** The MQDLH's Format, or the MQMD's without one, and, if RFH2 headers follow it, the format that the last of them declares. */
+function formatsOf(letter: Letter): string[] {
+  const format = letter.header?.format ?? letter.md.text('format');
   if (format !== RFH2_FORMAT) return [format];
-  const following = layersOf(letter).headers.slice(letter.isHeaderAssumed ? 0 : 1);
+  const following = layersOf(letter).headers.slice(letter.header && !letter.isHeaderAssumed ? 1 : 0);
   const end = following.findIndex(({ kind }) => kind !== 'MQRFH2');
   const last = (end < 0 ? following : following.slice(0, end)).at(-1);
   return last ? [format, last.fields.format] : [format];

@@ -30,7 +30,7 @@ export function bytesNeededBy(conditions: readonly Condition[]): BytesNeeded | u
       if (!settled(letter, 0, fields) || (hasAge && fields.ageMs(0) === undefined)) continue;
       for (const { kind, test } of contents) {
         needed = Math.max(needed, extentOf(kind, letter, fields.layers));
-        if (needed > letter.data.length || needed === letter.length) return needed;
+        if (needed > letter.data.length || (needed === letter.length && !letter.lacksProperties)) return needed;
         if (!test(fields, 0)) continue rules;
       }
       // There is no clock here, and when the message is routed an AGE may or may not hold.

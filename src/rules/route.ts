@@ -1,4 +1,4 @@
-import { type DeadLetter, type Letter, isDeadLetter } from '../message/letter.js';
+import { type DeadLetter, type Letter, isDeadLetter, isHeaderCut } from '../message/letter.js';
 import type { Target } from '../message/names.js';
 import { Fields } from './fields.js';
 import type { PutAction, Rule, Table } from './table.js';
@@ -24,7 +24,7 @@ export const bytesToRoute = ({ bytesNeeded }: Pick<Table, 'bytesNeeded'>, letter
 
 /** Whether all that is at hand. A pattern that cannot see what it asks about does not match, which could be fatal. */
 export const canRoute = (table: Table, letter: Letter): boolean =>
-  Math.min(letter.length, bytesToRoute(table, letter)) <= letter.data.length;
+  !isHeaderCut(letter) && bytesToRoute(table, letter) <= letter.data.length;
 
 /** Where an action puts this message. The queue is blank if the message lacks the field that the action names. */
 export function targetOf(action: PutAction, letter: DeadLetter): Target {

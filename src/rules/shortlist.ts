@@ -1,11 +1,11 @@
-import type { DeadLetter } from '../message/letter.js';
+import type { Letter } from '../message/letter.js';
 import { type Fields, ID_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, type TextField } from './fields.js';
 import type { Pattern } from './pattern.js';
 
-type Exact = number | string;
+type Exact = number | string | undefined;
 
 interface ExactField {
-  read(letter: DeadLetter): Exact;
+  read(letter: Letter): Exact;
 }
 
 /** Something that every message a rule matches must have: a number or id in a field, or a run of text in one. */

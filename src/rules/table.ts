@@ -1,4 +1,4 @@
-import type { DeadLetter } from '../message/letter.js';
+import type { Letter } from '../message/letter.js';
 import type { Fields } from './fields.js';
 
 /** A compiled rules table. */
@@ -11,8 +11,11 @@ export interface Table {
   readonly bytesNeeded?: BytesNeeded | undefined;
 }
 
-/** How many of a message's leading bytes some patterns must have, given those at hand. Ask again once they are. */
-export type BytesNeeded = (letter: DeadLetter) => number;
+/**
+ * How many of a message's leading bytes some patterns must have, given those at hand. Ask again once they are.
+ * Infinity if no number would do, because they ask about properties that this copy is without.
+ */
+export type BytesNeeded = (letter: Letter) => number;
 
 export interface Control {
   /** Undefined if the table is silent; blank if it says `' '`. */
@@ -23,8 +26,11 @@ export interface Control {
   readonly waitMs: number;
 }
 
-/** Whether a set of patterns holds for a message, at the time `nowMs`. Matchers can share the `fields` they read. */
-export type Matcher = (letter: DeadLetter, nowMs: number, fields?: Fields) => boolean;
+/**
+ * Whether a set of patterns holds for a message, at the time `nowMs`. Matchers can share the `fields` they read.
+ * That of a selection gives undefined if the answer lies in a part of the message that is not at hand.
+ */
+export type Matcher = (letter: Letter, nowMs: number, fields?: Fields) => boolean | undefined;
 
 export interface Rule {
   /** The line of the file on which it starts. */

@@ -1,3 +1,4 @@
+import { headersOnly } from '../../src/dump/headers-only.js';
 import { deadLetter, rfh2 } from '../kit/messages.js';
 import { fileOf, load, resultOf } from './kit.js';
 
@@ -144,7 +145,10 @@ describe('a message from a dump', () => {
   test('is refused if it lacks what the table asks about', async () => {
     const file = fileOf({ message: '{ dump: x }' });
     const cut = { ...dumped[0], length: 5000 };
-    const emptied = { ...deadLetter({ format: 'MQHRF2', body: rfh2([]) }), isHeadersOnly: true };
+    const emptied = {
+      ...headersOnly(deadLetter({ format: 'MQHRF2', body: rfh2(['<usr><a>b</a></usr>']) }), false),
+      isHeadersOnly: true,
+    };
     await expect(load(file, "BODY('*x*') ACTION(DISCARD)", [cut])).rejects.toThrow(/only the start/);
     await expect(load(file, "PROPERTY('a=b') ACTION(DISCARD)", [emptied])).rejects.toThrow(/without its properties/);
     expect((await resultOf('SIZE(>4K) ACTION(RETRY)', { message: '{ dump: x }' }, [cut])).passed).toBe(true);

@@ -53,6 +53,17 @@ test('fails a case whose refusing queue nothing is put to', async () => {
   expect(faultsOf(result)).toEqual([expect.stringContaining('Nothing was put to APP.INN')]);
 });
 
+test.each(['APP.IN', 'REPLIES', 'PARKED'])('lets a case show that %s, which refuses, is never tried', async (queue) => {
+  const message = '{ DESTQ: APP.IN, REASON: 2085, REPLYQ: REPLIES }';
+  const keys = { message, queues: `{ ${queue}: 2085 }`, expect: '{ fate: left, attempts: 0 }' };
+  expect((await resultOf('REASON(2085) ACTION(IGNORE)\nACTION(FWD) FWDQ(PARKED)', keys)).passed).toBe(true);
+});
+
+test('fails a case that refuses the right name at the wrong queue manager', async () => {
+  const keys = { message: '{ DESTQ: APP.IN, DESTQM: QMB, REASON: 2053 }', queues: FULL };
+  expect(await resultOf(TABLE, keys)).toMatchObject({ passed: false, misses: [] });
+});
+
 test('tells a queue on another queue manager from the local one', async () => {
   const keys = { message: '{ DESTQ: A, DESTQM: QMB, REASON: 2053 }', expect: '{ queue: A }' };
   expect(await resultOf(TABLE, keys)).toMatchObject({ passed: false, outcome: { queue: { queueManager: 'QMB' } } });
@@ -63,7 +74,9 @@ test('tells a queue on another queue manager from the local one', async () => {
 test('refuses one user only under PUTAUT(CTX)', async () => {
   const keys = { message: '{ DESTQ: A, REASON: 2035, USERID: bob }', queues: '{ A: { refuses: 2035, user: bob } }' };
   expect((await resultOf('ACTION(RETRY) PUTAUT(CTX)', keys)).outcome.fate).toBe('left');
-  expect(await resultOf('ACTION(RETRY)', keys)).toMatchObject({ passed: false, outcome: { fate: 'moved' } });
+  expect(await resultOf('ACTION(RETRY)', keys)).toMatchObject({ passed: true, outcome: { fate: 'moved' } });
+  const misspelt = { ...keys, queues: '{ A: { refuses: 2035, user: bbo } }' };
+  expect((await resultOf('ACTION(RETRY) PUTAUT(CTX)', misspelt)).passed).toBe(false);
 });
 
 test('never discards a message that keeps coming back, and delivers it once it stops', async () => {

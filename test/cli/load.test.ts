@@ -33,12 +33,35 @@ describeWithStandIn('dlqh load', () => {
 
   it.each([
     ['a bad line', () => 'A FMT MQSTR\nX 4\n'],
+    ['a Persistence that MQ refuses', () => dumpOf([deadLetter({ md: { persistence: 7 } })])],
+    ['a request with no reply queue', () => dumpOf([deadLetter({ md: { msgType: 1 } })])],
+    ['part of an MQDLH', () => 'A FMT MQDEAD\nX 444C4820\n'],
+    ['part of an MQRFH2', () => 'A FMT MQHRF2\nX 52464820'],
+    ['part of a text column', () => 'A FMT MQSTR\nX 4142 <A'],
     ['a cut message', () => dumpOf([{ ...deadLetter(), length: 999 }])],
     ['a message without its properties', () => dumpOf([{ ...deadLetter(), lacksProperties: true }])],
   ])('does not even connect if the file ends with %s', async (_, ending) => {
     const dump = Buffer.concat([dumpOf(letters(numbered(150))), Buffer.from(ending())]);
     expect((await dlqh(command(dump, ['--yes', '--limit', '1']), 2)).stderr).toMatch(/in:\d+: /);
     expect(site.mq.calls.connect).toBe(0);
+  });
+
+  it.each([
+    ['X 4142', true],
+    ['X 4142\n', false],
+    ['X 4142 <AB>', false],
+  ])('loads a file that ends in %j, and warns if it may be cut', async (ending, warns) => {
+    const { stderr } = await dlqh(command(`A FMT MQSTR\n${ending}`, ['--yes']));
+    expect([site.bodies('PARKED'), stderr.includes('in:2: the file ends in this line')]).toEqual([['AB'], warns]);
+  });
+
+  it('loads dumps that were joined, and says how to use a shortened one', async () => {
+    site.add(letters(['a']));
+    const dump = (await dlqh(['dump'])).stdout;
+    const { stderr } = await dlqh(command(dump.replace('* End of dump\n', ''), ['--yes']), 2);
+    expect(stderr).toContain('on purpose, add that line');
+    await dlqh(command(`${dump}\uFEFF${dump.trimEnd()}${dump}A FMT MQSTR\nX 62\n`, ['--yes']));
+    expect(site.bodies('PARKED')).toEqual(['a', 'a', 'a', 'b']);
   });
 
   it('puts and records nothing without consent, or in a dry run', async () => {

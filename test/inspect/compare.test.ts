@@ -56,3 +56,50 @@ describe('a change of table', () => {
     });
   });
 });
+
+describe('time', () => {
+  const [IGNORE, OLD] = ['ACTION(IGNORE)\n', `AGE(>1h) ${DISCARD}`];
+  const retries = (amount, seconds = 60) => `RETRYINT(${seconds})\nACTION(RETRY) RETRY(${amount})\n`;
+  const fresh = (md = {}) => [deadLetter({ at: 0, md })];
+
+  it.each([
+    ['a new DISCARD of old messages', IGNORE, OLD + IGNORE],
+    ['one behind retries that end', RETRY, RETRY + OLD],
+    ['a lower age', `AGE(>30d) ${DISCARD}`, OLD],
+    ['an IGNORE that runs out', IGNORE, `AGE(<1h) ${IGNORE}${DISCARD}`],
+    ['a fallback that is dropped before a later DISCARD', RETRY + PARK + DISCARD, RETRY + OLD],
+    [
+      'retries that no longer outlast a DISCARD',
+      `${retries(99)}AGE(<1h) ${DISCARD}`,
+      `${retries(1)}AGE(<1h) ${DISCARD}`,
+    ],
+  ])('makes %s unsafe for a fresh message', async (_, before, after) => {
+    expect(await compare(before, after, fresh())).toMatchObject({ changes: [{ newlyDiscards: true }], isUnsafe: true });
+  });
+
+  it('names the age, and reports a harmless change at one too', async () => {
+    expect(await compare(IGNORE, `AGE(<2h) ${IGNORE}${PARK}`, fresh())).toMatchObject({
+      changes: [{ fromAgeMs: 7_200_000 }],
+      isUnsafe: false,
+    });
+  });
+
+  it.each([
+    ['expires first', IGNORE, OLD + IGNORE, { expiry: 600 }],
+    ['is discarded first', RETRY + DISCARD, OLD + RETRY + DISCARD, {}],
+    ['gets more attempts', retries(1) + DISCARD, retries(5) + DISCARD, {}],
+    ['is never discarded', retries(100, 600) + PARK, retries(1, 1) + PARK, {}],
+  ])('changes nothing for a message that %s', async (_, before, after, md) => {
+    expect((await compare(before, after, fresh(md))).changes).toEqual([]);
+  });
+
+  it.each([
+    [retries(100), retries(1), { attempts: 100, ms: 6_000_000 }, { attempts: 1, ms: 60_000 }],
+    [retries(5, 600), retries(5, 0), { attempts: 5, ms: 3_000_000 }, { attempts: 5, ms: 5000 }],
+  ])('lists a sooner discard without failing (%#)', async (old, next, before, after) => {
+    expect(await compare(old + DISCARD, next + DISCARD, fresh())).toMatchObject({
+      changes: [{ newlyDiscards: false, sooner: { before, after } }],
+      isUnsafe: false,
+    });
+  });
+});

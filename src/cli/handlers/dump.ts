@@ -34,11 +34,11 @@ export async function run(args: DumpArguments, terminal: Terminal): Promise<Exit
   return stoppable(terminal, async (stop) => {
     const output = file === undefined ? streamOutput(terminal.out, stop) : await fileOutput(file, args.force === true);
     try {
-      const { selects } = selection;
+      const { decide } = selection;
       // A search that finds nothing for a long time has to notice a stop too.
       const wary = {
         ...selection,
-        selects: selects && ((letter: Letter, now: number) => stop.aborted || selects(letter, now)),
+        decide: decide && ((letter: Letter, now: number) => stop.aborted || decide(letter, now)),
       };
       const dumped = await lookAt(args, terminal, { selection: wary, appetite: appetiteFor(args) }, (source) =>
         copy(source, output, { args, selection, stop }),

@@ -67,9 +67,9 @@ async function showEach(source: Source, request: Request, { out, err }: Terminal
   return Exit.done;
 }
 
-function adviceOn({ header }: Letter, { queueManager }: Source) {
+function adviceOn({ header }: Letter, { queueManager, queue }: Source) {
   const isLocal = !header?.destQMgr || header.destQMgr === queueManager;
-  return adviceFor({ reason: header?.reason, destQ: header?.destQ, isLocal });
+  return adviceFor({ reason: header?.reason, destQ: header?.destQ, isLocal, input: queue });
 }
 
 function* linesOf(letter: Letter, source: Source, { args, table }: Request, { palette }: Terminal['out']) {

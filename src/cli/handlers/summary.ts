@@ -82,12 +82,12 @@ async function take(census: Census, { letters }: Source, limit: number, total: n
 async function advise(
   group: Readonly<Group>,
   isLarge: boolean,
-  { connection }: Source,
+  { connection, queue }: Source,
   args: SummaryArguments,
 ): Promise<AdvisedGroup> {
   const { traits, destQMgr, count } = group;
   const [destQ, isLocal] = [traits.destination, destQMgr === ''];
-  const advice = 'reason' in traits ? adviceFor({ reason: traits.reason, destQ, isLocal }) : undefined;
+  const advice = 'reason' in traits ? adviceFor({ reason: traits.reason, destQ, isLocal, input: queue }) : undefined;
   const stepsOf = async (): Promise<Step[]> => {
     const selector = narrow(selectorOf(args), group);
     if (!selector) return advice ? sample(group, args) : [];

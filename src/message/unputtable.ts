@@ -1,0 +1,48 @@
+import { DEAD_LETTER_FORMAT, DEAD_LETTER_HEADER_LENGTH } from './dead-letter-header.js';
+import type { Descriptor, IntegerField } from './descriptor.js';
+import type { Message } from './message.js';
+import { MQ } from './symbols.js';
+
+const MAX_VALUE = 999_999_999;
+const EXPIRY_UNLIMITED = -1;
+/** MQMF_MSG_IN_GROUP and MQMF_LAST_MSG_IN_GROUP; MQMF_SEGMENT and MQMF_LAST_SEGMENT. */
+const [GROUP_FLAGS, SEGMENT_FLAGS] = [0x8 | 0x10, 0x2 | 0x4];
+/** The MQRO_ options that ask for a report message: exception, expiration, COD, COA, NAN and PAN. */
+const REPORT_REQUESTS = 0x07e03f03;
+
+interface Range {
+  readonly field: IntegerField;
+  readonly name: string;
+  readonly from: number;
+  readonly to?: number;
+  readonly applies?: (md: Descriptor) => boolean;
+}
+
+const hasFlag = (flags: number) => (md: Descriptor) =>
+  md.integer('version') > 1 && (md.integer('msgFlags') & flags) !== 0;
+
+const RANGES: readonly Range[] = [
+  { field: 'version', name: 'Version', from: 1, to: 2 },
+  { field: 'msgType', name: 'MsgType', from: 1, to: MAX_VALUE },
+  { field: 'expiry', name: 'Expiry', from: 1, applies: (md) => md.integer('expiry') !== EXPIRY_UNLIMITED },
+  { field: 'feedback', name: 'Feedback', from: 0, to: MAX_VALUE },
+  // One above the queue manager's highest earns only a warning.
+  { field: 'priority', name: 'Priority', from: -1 },
+  { field: 'persistence', name: 'Persistence', from: 0, to: 2 },
+  { field: 'msgSeqNumber', name: 'MsgSeqNumber', from: 1, to: MAX_VALUE, applies: hasFlag(GROUP_FLAGS) },
+  { field: 'offset', name: 'Offset', from: 0, to: MAX_VALUE, applies: hasFlag(SEGMENT_FLAGS) },
+];
+
+/** What in a message makes every queue manager refuse it, whatever the queue. */
+export function whyUnputtable({ md, length }: Message): string | undefined {
+  for (const { field, name, from, to = Infinity, applies } of RANGES) {
+    const value = md.integer(field);
+    if ((value < from || value > to) && (applies?.(md) ?? true)) return `its ${name} is ${value}`;
+  }
+  const wantsAnswer = md.integer('msgType') === MQ.MQMT_REQUEST || (md.integer('report') & REPORT_REQUESTS) !== 0;
+  if (wantsAnswer && md.text('replyToQ') === '') return 'it asks for a reply or a report, and has no ReplyToQ';
+  if (md.text('format') === DEAD_LETTER_FORMAT && length < DEAD_LETTER_HEADER_LENGTH) {
+    return `its Format is MQDEAD, and it has ${length} of the ${DEAD_LETTER_HEADER_LENGTH} bytes of an MQDLH`;
+  }
+  return undefined;
+}
