@@ -14,12 +14,12 @@ test.each([
   [{ report: 0x100 }, 'no ReplyToQ'],
   [{ format: 'MQDEAD' }, '4 of the 172 bytes'],
 ])('MQ refuses %j', (md, why) => {
-  expect(whyUnputtable(plainMessage({ md }))).toContain(why);
+  expect(whyUnputtable(plainMessage({ md }))?.why).toContain(why);
 });
 
 test.each([{ priority: 12 }, { persistence: 2 }, { msgSeqNumber: 0 }, { version: 1 }, { msgType: 1, replyToQ: 'R' }])(
   'MQ takes %j',
   (md) => {
-    expect(whyUnputtable(plainMessage({ md }))).toBeUndefined();
+    expect(whyUnputtable(plainMessage({ md }))?.why).toBeUndefined();
   },
 );

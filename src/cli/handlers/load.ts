@@ -98,7 +98,7 @@ function flawOf(message: DumpedMessage): string | undefined {
   if (message.lacksProperties) return 'this copy of the message is without its properties';
   if (message.unendedLine !== undefined && endsInHeader(message))
     return 'this message is cut: the file ends inside one of its headers';
-  const fault = whyUnputtable(message);
+  const fault = whyUnputtable(message)?.why;
   return fault && `MQ would refuse this message: ${fault}`;
 }
 

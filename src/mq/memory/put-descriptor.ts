@@ -4,25 +4,20 @@ import { type Message, describedBy } from '../../message/message.js';
 import { RFH2_FORMAT, decodeRfh2 } from '../../message/rfh2.js';
 import { MQ } from '../../message/symbols.js';
 import { stampOfTime } from '../../message/time.js';
+import { whyUnputtable } from '../../message/unputtable.js';
 import type { QueueDefinition } from './settings.js';
 
 const PRIORITY_AS_Q_DEF = -1;
-const EXPIRY_UNLIMITED = -1;
-/** The MQRO_ options that ask for a report message: exception, expiration, COD, COA, NAN and PAN. */
-const REPORT_REQUESTS = 0x07e03f03;
 
 /** The identity and origin context lie together, from UserIdentifier to ApplOriginData. */
 const CONTEXT_START = TEXT_FIELDS.userIdentifier[0];
 const CONTEXT_END = TEXT_FIELDS.applOriginData[0] + TEXT_FIELDS.applOriginData[1];
 
 /** Why no queue would take this message, or 0. */
-export function faultOf({ md, data }: Message): number {
-  const [expiry, persistence] = [md.integer('expiry'), md.integer('persistence')];
-  if (expiry <= 0 && expiry !== EXPIRY_UNLIMITED) return MQ.MQRC_EXPIRY_ERROR;
-  if (md.integer('priority') < PRIORITY_AS_Q_DEF) return MQ.MQRC_PRIORITY_ERROR;
-  if (persistence < 0 || persistence > MQ.MQPER_PERSISTENCE_AS_Q_DEF) return MQ.MQRC_PERSISTENCE_ERROR;
-  const wantsAnswer = md.integer('msgType') === MQ.MQMT_REQUEST || (md.integer('report') & REPORT_REQUESTS) !== 0;
-  if (wantsAnswer && md.text('replyToQ') === '') return MQ.MQRC_MISSING_REPLY_TO_Q;
+export function faultOf(message: Message): number {
+  const { md, data } = message;
+  const fault = whyUnputtable(message);
+  if (fault) return fault.reason;
   const description = describedBy(md);
   if (description.format === DEAD_LETTER_FORMAT && !decodeDeadLetterHeader(data, description)) return MQ.MQRC_DLH_ERROR;
   if (description.format === RFH2_FORMAT && (decodeRfh2(data, description)?.length ?? Infinity) > data.length) {
