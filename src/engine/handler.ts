@@ -5,6 +5,7 @@ import { failedWith } from '../mq/errors.js';
 import { bytesToRoute } from '../rules/route.js';
 import type { Table } from '../rules/table.js';
 import type { Census } from './census.js';
+import { DepthGauge } from './depth.js';
 import type { Totals } from './events.js';
 import { ReadAhead } from './read-ahead.js';
 import { Roster } from './roster.js';
@@ -133,8 +134,10 @@ export class Handler {
     this.#roster.writeNotes();
     await session.outputs.closeAll();
     observer.report({ type: 'paused' });
+    const depth = new DepthGauge(session, this.options);
     do {
       this.#swapTable();
+      await depth.refresh(false);
       await observer.ready();
       await clock.sleep(MAX_WAIT_MS, stop);
     } while (!stop.aborted && (await isGetDisabled(session)));

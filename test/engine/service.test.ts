@@ -83,6 +83,14 @@ describe('a monitored handler', () => {
     expect([rig.puts[0].second, rig.eventsOf('paused').length, rig.eventsOf('resumed').length]).toEqual([20, 1, 1]);
   });
 
+  it('goes on reading its depth while it is paused', async () => {
+    rig.qm.alter(DLQ, { getInhibited: true });
+    at(1, () => rig.add(letters(['a', 'b'])));
+    rig.stopAfter(10);
+    await rig.run('ACTION(RETRY)', { isMonitored: true });
+    expect(rig.eventsOf('depth').at(-1).fill.depth).toBe(2);
+  });
+
   it('keeps its depth fresh between passes', async () => {
     rig.add(letters(['a', 'b']));
     at(1, () => rig.qm.take(DLQ));
