@@ -60,6 +60,8 @@ export interface Setback {
   readonly step: Step;
   readonly trouble: Trouble;
   readonly undone: number;
+  /** The steps before it were committed, so nothing was wasted. */
+  readonly isAfterCommit?: boolean;
 }
 
 interface Made extends Omit<Intent, 'tally'> {
@@ -96,7 +98,7 @@ export async function commitBatch(steps: readonly Step[], context: BatchContext)
       } else if (result.spoilsBatch) {
         return await backOut({ step, trouble: result.trouble, undone: made.length });
       } else {
-        setback = { step, trouble: result.trouble, undone: 0 };
+        setback = { step, trouble: result.trouble, undone: 0, isAfterCommit: made.length > 0 };
         break;
       }
       if (stop.aborted || clock.now() >= closesAt) break;

@@ -24,13 +24,13 @@ export class Setbacks {
 
   constructor(private readonly size: BatchSize) {}
 
-  respondTo({ step, trouble, undone }: Setback): Response {
+  respondTo({ step, trouble, undone, isAfterCommit }: Setback): Response {
     if (trouble.kind === 'obstacle') return { kind: 'blocked', obstacle: trouble.obstacle };
     const { blame, error } = trouble;
     const redo = (pauseMs = 0) => ({ kind: 'redo', pauseMs, reopens: blame === 'handle' }) as const;
 
     // The batch's own puts may be what filled the target or the log, so only what a step meets alone counts.
-    if (blame !== 'unit-of-work') this.size.failedAfter(undone);
+    if (blame !== 'unit-of-work' && !isAfterCommit) this.size.failedAfter(undone);
     else if (undone > 0) this.size.overflowedAfter(undone, error.reason === MQ.MQRC_SYNCPOINT_LIMIT_REACHED);
     if (undone > 0) return redo();
     if (blame !== 'unit-of-work' && blame !== 'handle') return trouble;

@@ -336,6 +336,12 @@ describe('a unit of work', () => {
     expect([rig.bodies('APP.IN'), restCauses()]).toEqual([['a', 'b'], ['unreadable']]);
   });
 
+  it('does not shrink for a target that cannot be opened', async () => {
+    rig.add(numbered(200).map((body, at) => deadLetter({ body, destQ: at % 20 === 19 ? `MISSING.${at}` : 'APP.IN' })));
+    await rig.once('ACTION(RETRY)');
+    expect(rig.qm.calls.commit).toBe(10);
+  });
+
   it('commits after 250 ms', async () => {
     rig.add(letters(numbered(30)));
     rig.intercept = (name) => (name === 'get' ? rig.clock.sleep(50) : undefined);

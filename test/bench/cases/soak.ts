@@ -82,7 +82,7 @@ async function soakFor(ticks: number, standIn: StandIn, workspace: Workspace) {
     if (tick % 10 === 0) {
       assert.equal((await fetch(`${url}/healthz`)).status, 200, '/healthz failed');
       const series = (await (await fetch(`${url}/metrics`)).text()).split('\n').length;
-      samples.push({ ...resourcesOf(handler.child.pid, queueManager), series });
+      samples.push({ ...resourcesOf(handler.child.pid, queueManager), series, depth: queueManager.depth(DLQ) });
     }
     await sleep(began + (tick + 1) * TICK_MS - performance.now());
   }
@@ -90,7 +90,10 @@ async function soakFor(ticks: number, standIn: StandIn, workspace: Workspace) {
   queueManager.start();
   queueManager.alter('FLAKY', { putInhibited: false });
   for (const deadline = performance.now() + 60_000; queueManager.depth(DLQ) > 0; await sleep(TICK_MS)) {
-    assert.ok(performance.now() < deadline, `${queueManager.depth(DLQ)} messages are stuck on ${DLQ}`);
+    assert.ok(
+      performance.now() < deadline,
+      `${queueManager.depth(DLQ)} messages are stuck on ${DLQ}:\n${log.slice(-3000)}`,
+    );
   }
   handler.child.kill('SIGTERM');
   const { status, json } = await handler.ended;
@@ -141,6 +144,7 @@ export const soak: Case = {
         {
           text: `${times('Connected again')} reconnections, ${times('Reloaded')} reloads, ${times('Not reloaded')} bad tables`,
         },
+        { text: `${shown(Math.max(...samples.map(({ depth }) => depth)))} messages on the queue at most` },
         growth('megabytes', 'MB', 15, median),
         growth('files', 'open files', 2),
         growth('sockets', 'sockets', 1),
