@@ -47,7 +47,7 @@ export class JournalLedger implements Ledger {
     const taken = this.#store.writeSynced(() => {
       this.scribe.sign();
       return intents.map(({ step, isRemote, copy, tally }) => {
-        const { id, earlierBatch } = this.#stays.take(step.sighting, batch, at);
+        const { id, isNew, earlierBatch } = this.#stays.take(step.sighting, batch, at);
         // To have got the message under the same token is to have seen it again.
         if (earlierBatch !== undefined) {
           this.#disprove(earlierBatch, at);
@@ -56,8 +56,8 @@ export class JournalLedger implements Ledger {
         this.scribe.intend(id, step, isRemote, batch, at);
         if (copy && copiesMs > 0) this.copies.keep(id, copy, at, copiesMs);
         return step.delivery
-          ? ({ id, state: 'moved', tally: copy ? UNTRIED : tally } as const)
-          : ({ id, state: 'discarded', tally: UNTRIED } as const);
+          ? ({ id, isNew, state: 'moved', tally: copy ? UNTRIED : tally } as const)
+          : ({ id, isNew, state: 'discarded', tally: UNTRIED } as const);
       });
     });
     return (outcome) =>
@@ -65,7 +65,9 @@ export class JournalLedger implements Ledger {
         if (outcome.kind === 'in-doubt') return this.scribe.unanswered(batch, outcome.reason);
         if (outcome.kind === 'backed-out') {
           this.#release(batch, at);
-          return this.scribe.backedOut(batch);
+          this.scribe.backedOut(batch);
+          for (const { id, isNew } of taken) if (isNew) this.#stays.untake(id);
+          return;
         }
         for (const { id, state, tally } of taken) this.#stays.departed(id, state, tally);
         this.scribe.committed(batch);

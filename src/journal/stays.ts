@@ -25,6 +25,13 @@ interface Row extends TallyColumns {
   readonly dead_lettered_at: number | null;
 }
 
+interface Taken {
+  readonly id: number;
+  readonly isNew: boolean;
+  /** The batch that it was in doubt under. */
+  readonly earlierBatch: number | undefined;
+}
+
 const ROW = `id, identity, state, state_at, run_id, rest, batch, dead_lettered_at,
   counts, last_attempt_at, put_failed, refused_by`;
 const TALLY = '(counts, last_attempt_at, put_failed, refused_by)';
@@ -90,16 +97,22 @@ export class Stays {
     return id;
   }
 
-  /** Records that a batch has got a message. Returns its row's id, and any earlier batch that it was in doubt under. */
-  take(
-    sighting: Sighting,
-    batch: number,
-    at: number,
-  ): { readonly id: number; readonly earlierBatch: number | undefined } {
+  /** Records that a batch has got a message. */
+  take(sighting: Sighting, batch: number, at: number): Taken {
     const row = this.#find(sighting.identity);
-    if (!row) return { id: this.#insert(sighting, at, 'in-doubt', batch), earlierBatch: undefined };
+    if (!row) return { id: this.#insert(sighting, at, 'in-doubt', batch), isNew: true, earlierBatch: undefined };
     this.setState(row.id, 'in-doubt', at, batch);
-    return { id: row.id, earlierBatch: row.batch ?? undefined };
+    return { id: row.id, isNew: false, earlierBatch: row.batch ?? undefined };
+  }
+
+  /** Drops a row that a backed-out batch has made. It says nothing, and would hide the past of a message that is back. */
+  untake(id: number): void {
+    this.#store
+      .sql(
+        `DELETE FROM messages WHERE id = ? AND state = 'present' AND counts IS NULL AND rest IS NULL
+           AND NOT EXISTS (SELECT 1 FROM attempts WHERE message_id = messages.id)`,
+      )
+      .run(id);
   }
 
   /** Returns the id of a new row, which no handler will take for a message on the queue. */

@@ -5,7 +5,9 @@ import { JournalLedger } from '../../src/journal/ledger.js';
 import { MIGRATIONS } from '../../src/journal/schema.js';
 import { Scribe } from '../../src/journal/scribe.js';
 import { Store } from '../../src/journal/store.js';
+import { MQ } from '../../src/message/symbols.js';
 import { browseAll } from '../../src/mq/cursor.js';
+import { MqError } from '../../src/mq/errors.js';
 import { openDatabase } from '../../src/sqlite/database.js';
 import { migrate } from '../../src/sqlite/migrations.js';
 import { DLQ, Rig } from '../kit/engine.js';
@@ -53,9 +55,10 @@ describe('a message that keeps coming back', () => {
   });
 
   it.each([
-    ['succeeds', false],
-    ['fails', true],
-  ])('gets no second set of attempts from a move by command that %s', async (_, putInhibited) => {
+    ['succeeds', {}],
+    ['fails', { putInhibited: true }],
+    ['is backed out, and stopped', { isBackedOut: true }],
+  ])('gets no second set of attempts from a move by command that %s', async (_, { putInhibited, isBackedOut }) => {
     const rig = new Rig();
     const database = openDatabase(':memory:');
     migrate(database, MIGRATIONS);
@@ -73,7 +76,15 @@ describe('a message that keeps coming back', () => {
     rig.qm.alter('APP.IN', { putInhibited });
     const connection = await rig.connect();
     const plan = await planMove(browseAll(connection, DLQ), 'original', PLACE);
-    await new Errand(plan, rig.options()).run(connection, DLQ);
+    const stop = new AbortController();
+    rig.intercept = async (name) => {
+      if (name !== 'commit' || !isBackedOut) return;
+      stop.abort();
+      await connection.backout();
+      throw new MqError('MQCMIT', 'QMA', MQ.MQRC_BACKED_OUT);
+    };
+    await new Errand(plan, rig.options({ stop: stop.signal })).run(connection, DLQ);
+    rig.intercept = () => undefined;
     rig.qm.alter('APP.IN', { putInhibited: false });
     await rig.clock.sleep(5000);
     for (let again = 0; again < 5; again++) await runOnce();
