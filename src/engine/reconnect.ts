@@ -7,6 +7,8 @@ import type { Observer } from './events.js';
 
 const FIRST_DELAY_MS = 500;
 const MAX_DELAY_MS = 15_000;
+/** A connection that lasts this long is getting work done, so the next wait is a short one. */
+const STEADY_MS = 2000;
 const FINITE_PATIENCE_MS = 10 * 60_000;
 
 export interface ReconnectOptions {
@@ -49,9 +51,9 @@ export async function withReconnection<T>(
       await connection?.disconnect();
       connection = undefined;
     }
-    if (troubleBeganAt === undefined || clock.now() - workBeganAt > MAX_DELAY_MS) {
-      [ceilingMs, troubleBeganAt] = [FIRST_DELAY_MS, clock.now()];
-    }
+    const workedMs = clock.now() - workBeganAt;
+    if (workedMs > STEADY_MS) ceilingMs = FIRST_DELAY_MS;
+    if (troubleBeganAt === undefined || workedMs > MAX_DELAY_MS) troubleBeganAt = clock.now();
     if (isFinite && (error instanceof AuditError || clock.now() - troubleBeganAt > FINITE_PATIENCE_MS)) throw error;
     const retryInMs = jittered(ceilingMs, random);
     observer.report({ type: 'interrupted', error, retryInMs });

@@ -84,6 +84,12 @@ it('starts from a short delay again after a connection that lasted', async () =>
   expect(delays().slice(-2)).toEqual([15_000, 500]);
 });
 
+it('keeps the delay short when the line breaks every few seconds', async () => {
+  for (let second = 5; second < 60; second += 5) at(second, () => rig.qm.breakConnections());
+  await serve(RETRY_OR_DISCARD, 60);
+  expect(new Set(delays())).toEqual(new Set([500]));
+});
+
 it('stops at once during an outage', async () => {
   at(1, () => rig.qm.stop());
   expect(await serve(RETRY_OR_DISCARD, 40)).toMatchObject({ ending: undefined });
