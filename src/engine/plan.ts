@@ -32,7 +32,7 @@ export async function planDiscard(letters: AsyncIterable<BrowsedLetter>): Promis
   const steps: Step[] = [];
   for await (const letter of letters) {
     const sighting = sightingOf(letter, identify(letter, letter.token));
-    steps.push({ sighting, action: 'DISCARD', delivery: undefined, ruling: undefined });
+    steps.push(new PlannedStep(sighting, 'DISCARD', undefined));
   }
   return { steps, staying: [] };
 }
