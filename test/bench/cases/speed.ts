@@ -5,11 +5,11 @@ import { Rig, type RigOptions, drain } from '../rig.js';
 
 const SIZES = { '2k': 2048, '1m': MEGABYTE };
 
-/** Enough for a few seconds of dlqh. The baseline's rate is even, so it gets a tenth as many. */
+/** Enough for dlqh's start to count for little. The baseline's rate is even, so it gets a tenth as many. */
 const COUNTS = {
   local: { '2k': 20_000, '1m': 400 },
   lan: { '2k': 15_000, '1m': 400 },
-  wan: { '2k': 800, '1m': 200 },
+  wan: { '2k': 2000, '1m': 200 },
 };
 
 const TARGETS = {
