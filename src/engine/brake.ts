@@ -25,6 +25,11 @@ export class Brake {
     return Math.max(0, this.limit.count - this.#made.length - this.#promised);
   }
 
+  /** Whether it would allow no more only because of discards that may yet come to nothing. */
+  hangsOnOutcomes(now: number): boolean {
+    return this.#promised > 0 && this.remaining(now) === 0;
+  }
+
   /** Asks for one discard. If it is allowed, `settle` must follow. */
   allows(now: number): boolean {
     const isAllowed = this.remaining(now) > 0;

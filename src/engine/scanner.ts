@@ -185,7 +185,7 @@ export class Scanner {
   }
 
   async #consider(letter: BrowsedLetter, intervalMs: number): Promise<void> {
-    const { table, selects, clock, ledger, brake } = this.options;
+    const { table, selects, clock, ledger } = this.options;
     const now = clock.now();
     if (selects && !selects(letter, now)) return;
     const identity = identify(letter, letter.token);
@@ -210,13 +210,24 @@ export class Scanner {
       return this.#stays(member, sighting, tally, undefined);
     }
     const isPut = decision.kind === 'put';
-    if (!isPut && brake?.allows(now) === false) return this.#stays(member, sighting, tally, 'discard-limit');
+    if (!isPut && !(await this.#mayDiscard(letter))) return this.#stays(member, sighting, tally, 'discard-limit');
     this.#dispatcher.submit({
       sighting,
       action: isPut ? decision.action.kind : 'DISCARD',
       delivery: isPut ? deliveryOf(decision.action, letter) : undefined,
       ruling: { route: rules, rule: decision.rule, attempt: isPut ? decision.attempt : 1, tally },
     });
+  }
+
+  /** A message that can never be got must not use up the brake's allowance in every pass, ahead of those that can. */
+  async #mayDiscard(letter: BrowsedLetter): Promise<boolean> {
+    const { brake, clock } = this.options;
+    if (!brake) return true;
+    if (brake.hangsOnOutcomes(clock.now())) {
+      this.#expected ??= await this.#expectedAt(letter);
+      await this.#dispatcher.dispatchFresh();
+    }
+    return brake.allows(clock.now());
   }
 
   readonly #isOnQueue = (identity: Identity) => this.cursor.isOnQueue(tokenOf(identity));

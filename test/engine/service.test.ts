@@ -64,6 +64,13 @@ describe('the brake', () => {
     expect([resting.get('discard-limit'), rig.eventsOf('rest').length]).toEqual([5, 15]);
   });
 
+  it('is not used up, pass after pass, by a message that cannot be got', async () => {
+    rig.qm.channelMaxMessageLength = 10_000;
+    rig.add(letters(['x'.repeat(20_000), 'first', 'second']));
+    await rig.once('ACTION(DISCARD)', { brake: new Brake({ ...limit, count: 1 }) });
+    expect(rig.bodies(DLQ).map((body) => body.slice(0, 6))).toEqual(['xxxxxx', 'second']);
+  });
+
   it('is not charged for discards that a lost connection undid', async () => {
     const brake = new Brake(limit);
     rig.add(letters(numbered(25)));
