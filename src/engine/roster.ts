@@ -25,6 +25,8 @@ export class Roster {
   readonly #ownDoubts = new Set<Identity>();
   #doubts: ReturnType<Ledger['doubts']> = new Map();
   #isSweeping = false;
+  /** In this pass. What is met from then on has arrived since it began, whatever its header says. */
+  #hasSweptOnce = false;
   #notes: Note[] = [];
   #pass = 0;
   #passBeganAt = 0;
@@ -41,6 +43,7 @@ export class Roster {
 
   beginPass(): void {
     this.#pass++;
+    this.#hasSweptOnce = false;
     this.#passBeganAt = this.clock.now();
     this.#doubts = this.ledger.doubts();
     // An outage cut these off before their turn. The ledger cannot vouch for them if their tokens have changed.
@@ -59,6 +62,7 @@ export class Roster {
   }
 
   endSweep(): void {
+    this.#hasSweptOnce = true;
     this.#isSweeping = false;
   }
 
@@ -87,7 +91,8 @@ export class Roster {
   async admit(sighting: Sighting, lookFor: (identity: Identity) => Promise<boolean>): Promise<Member | undefined> {
     const { identity } = sighting;
     // Another program may have moved one that this pass has met, and this may be that one, dead-lettered anew.
-    let secondLooks = (sighting.deadLetteredAt ?? 0) > this.#passBeganAt - STAMP_RESOLUTION_MS ? MAX_SECOND_LOOKS : 0;
+    const isRecent = this.#hasSweptOnce || (sighting.deadLetteredAt ?? 0) > this.#passBeganAt - STAMP_RESOLUTION_MS;
+    let secondLooks = isRecent ? MAX_SECOND_LOOKS : 0;
     if (secondLooks > 0 && this.#lineage.forgetIfFew(fingerprintOf(identity), secondLooks)) this.writeNotes();
     const isOnQueue = async (other: Identity) =>
       (this.#members.get(other)?.pass === this.#pass && secondLooks-- <= 0) || lookFor(other);

@@ -76,13 +76,16 @@ export class Stays {
   }
 
   /**
-   * Records that a message stays, and returns its row's id. If a batch has taken it, the note may be out of date, and
-   * the row is left as it is.
+   * Records that a message stays, and returns its row's id. If a batch has taken it, the note may be out of date, so
+   * its row and the past that it claims are left as they are.
    */
   stay({ sighting, at, tally, rest, inherits }: Note): number {
-    if (inherits !== undefined) this.#succeed(inherits, sighting, at);
-    const row = this.#find(sighting.identity);
+    let row = this.#find(sighting.identity);
     if (row && row.state !== 'present' && row.state !== 'missing' && inherits !== sighting.identity) return row.id;
+    if (inherits !== undefined) {
+      this.#succeed(inherits, sighting, at);
+      row ??= this.#find(sighting.identity);
+    }
     const id = row?.id ?? this.#insert(sighting, at, 'present', undefined);
     if (row && row.state !== 'present') this.setState(id, 'present', at);
     if (tally) {

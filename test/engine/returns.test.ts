@@ -1,4 +1,6 @@
+import { UNTRIED } from '../../src/engine/attempts.js';
 import { Errand } from '../../src/engine/errand.js';
+import { fingerprintOf, identify } from '../../src/engine/identity.js';
 import { Lineage } from '../../src/engine/lineage.js';
 import { planMove } from '../../src/engine/plan.js';
 import { JournalLedger } from '../../src/journal/ledger.js';
@@ -14,6 +16,21 @@ import { DLQ, Rig } from '../kit/engine.js';
 import { deadLetter } from '../kit/messages.js';
 
 const PLACE = { queueManager: 'QMA', queue: DLQ, sandbox: '' };
+
+function journalLedger() {
+  const database = openDatabase(':memory:');
+  migrate(database, MIGRATIONS);
+  const run = { startedAt: 0, user: 'mqm', host: 'host', command: 'dlqh' };
+  const retention = { copiesMs: 0, historyMs: 1e9 };
+  return new JournalLedger(new Scribe(new Store(database, 'journal'), run, retention), PLACE);
+}
+
+/** One message, under this token. */
+const sighted = (token) => ({
+  identity: identify(deadLetter({ md: { msgId: 'ID' } }), Buffer.alloc(16, token)),
+  length: 1,
+  isPersistent: true,
+});
 
 describe('a message that keeps coming back', () => {
   it('keeps its counts when another program takes it between passes and it returns', async () => {
@@ -47,11 +64,36 @@ describe('a message that keeps coming back', () => {
     expect(rig.puts).toHaveLength(1);
   });
 
+  it('keeps its counts when another program takes it between passes and it returns with its old time', async () => {
+    const rig = new Rig();
+    const [{ md }] = rig.add(deadLetter());
+    const comeBack = () => rig.add(deadLetter({ md: { msgId: md.raw('msgId') } }));
+    rig.clock.after(1000, comeBack);
+    rig.clock.after(2000, () => rig.qm.take(DLQ) && comeBack());
+    rig.stopAfter(5);
+    await rig.run('RETRYINT(10)\nACTION(RETRY) RETRY(1)');
+    expect(rig.puts).toHaveLength(1);
+  });
+
   it('takes the most delivered of its pasts, when it has left several', async () => {
     const past = (identity, delivered) => ({ identity, tally: { counts: [{ rule: 'r', delivered }] }, movedAt: 1 });
     const lineage = new Lineage({ recall: () => [past('oldest', 1), past('most', 3), past('newest', 2)] });
     lineage.beginSweep(1000);
     expect(await lineage.trace({ identity: 'back' }, 1000, async () => false)).toMatchObject({ identity: 'most' });
+  });
+
+  it('keeps its past when a command moves it before a handler has noted that it is back', () => {
+    const ledger = journalLedger();
+    const tally = { ...UNTRIED, counts: [{ rule: 'r', failed: 0, delivered: 1 }] };
+    const [first, back] = [1, 2].map((token) => sighted(token));
+    const move = (sighting, tally, at) => {
+      const step = { sighting, action: 'RETRY', delivery: { target: { queue: 'APP.IN', queueManager: '' } } };
+      ledger.prepare([{ step, isRemote: false, tally }], at)({ kind: 'committed' });
+    };
+    move(first, tally, 1);
+    move(back, undefined, 3);
+    ledger.note([{ sighting: back, at: 2, tally, inherits: first.identity }]);
+    expect(ledger.recall(fingerprintOf(first.identity), 4).flatMap((past) => past.tally.counts)).toEqual(tally.counts);
   });
 
   it.each([
@@ -60,11 +102,7 @@ describe('a message that keeps coming back', () => {
     ['is backed out, and stopped', { isBackedOut: true }],
   ])('gets no second set of attempts from a move by command that %s', async (_, { putInhibited, isBackedOut }) => {
     const rig = new Rig();
-    const database = openDatabase(':memory:');
-    migrate(database, MIGRATIONS);
-    const run = { startedAt: 0, user: 'mqm', host: 'host', command: 'dlqh' };
-    const retention = { copiesMs: 0, historyMs: 1e9 };
-    rig.ledger = new JournalLedger(new Scribe(new Store(database, 'journal'), run, retention), PLACE);
+    rig.ledger = journalLedger();
     rig.add(deadLetter());
     rig.bounce('APP.IN');
     const runOnce = async () => {
