@@ -76,6 +76,7 @@ export class Tap {
         number: process.pass.number + 1,
         // A pass that an outage has cut short goes on after it.
         beganAt: resumes ? process.pass.beganAt : world.clock.now(),
+        resumes,
         bound: process.knownDepth ?? 0,
         found: 0,
         refusing: new Set(),

@@ -83,6 +83,7 @@ export class Truth {
     const { pass, sweep } = process;
     const earlier = stay.found.get(process);
     stay.subject.meetings++;
+    (stay.tables ??= new Set()).add(process.table);
     stay.found.set(process, { pass, sweep, position: pass.found, token: stay.token, link });
     // The answer to the last browse of a connection may never have come.
     this.tell('met', process, stay, earlier?.token !== stay.token || earlier.link !== link);

@@ -21,12 +21,17 @@ export function inOrder(world) {
     if (targetsUnder(process).filter((name) => name === target).length !== 1) return false;
     const latest = stay.tries.at(-1);
     if (latest?.process === process && latest.hasFailed) return latest.target === target;
-    const isFirstFor = (handler) => targetsUnder(handler)[0] === target;
-    return stay.tries.every((attempt) => attempt.target === target) && [...stay.found.keys()].every(isFirstFor);
+    const isFirstUnder = (table) => targetsUnder({ table })[0] === target;
+    return stay.tries.every((attempt) => attempt.target === target) && [...stay.tables].every(isFirstUnder);
   }
 
   const hasFailedLastAttempt = ({ tries }) =>
     tries.some(({ hasFailed, rules, meetings }) => hasFailed && rules.some(({ attempts }) => meetings >= attempts));
+
+  const isLowered = (process, stay) =>
+    truth
+      .routeOf(process, stay)
+      .some((rule) => rule.isPut && truth.mostAttempts(rule) > rule.attempts && stay.subject.meetings > rule.attempts);
 
   function excuseFor(stay, { subject, put, process }) {
     const isTooLong = stay.wasBackedOut && stay.message.length > LONG_BYTES;
@@ -58,7 +63,10 @@ export function inOrder(world) {
         const found = other.found.get(process);
         if (found?.pass !== pass || found.position >= position || !isBoundFor(put.target, process, other)) continue;
         const overtaker = { process, subject, target: put.target, excuse: excuseFor(other, step) };
-        Object.assign(overtaker, { table: process.table, wasUsedUp: hasFailedLastAttempt(other) });
+        Object.assign(overtaker, {
+          table: process.table,
+          wasUsedUp: hasFailedLastAttempt(other) || isLowered(process, other),
+        });
         const earlier = overtakers.get(other) ?? [];
         overtakers.set(other, overtaker.excuse ? [...earlier, overtaker] : [overtaker, ...earlier]);
       }

@@ -1,4 +1,4 @@
-/** No table has so many attempts, whatever is allowed for below. */
+/** No table has so many attempts. */
 const MAX_STEPS = 250;
 
 const stampOf = (at = 0) => Math.floor(at / 10);
@@ -18,7 +18,7 @@ export function neverInALoop(world) {
   function mayPassForTwin(process, stay, steps) {
     const { pass, sweep } = process;
     const isRecent = (step) =>
-      step.process === process && step.stay.found.has(process)
+      step.process === process && step.stay.found.has(process) && !pass.resumes
         ? step.stay.found.get(process).sweep === sweep
         : step.at >= pass.beganAt;
     const stamp = stampOf(stay.headers[0]?.at);
@@ -35,7 +35,9 @@ export function neverInALoop(world) {
     // Twins can exchange counts, so they are held to their sum. A restore starts a message afresh.
     const each = put.rules.reduce((sum, rule) => sum + truth.mostAttempts(rule), 0);
     const lives = family.length + steps.filter(({ kind }) => kind === 'restored').length;
-    if (counted >= each * (lives + mistakesIn(family))) fail(`once too often to ${put.target}`);
+    const allowed = each * (lives + mistakesIn(family));
+    if (counted >= allowed && counted < allowed + each && isContested(family, process)) return;
+    if (counted >= allowed) fail(`once too often to ${put.target}`);
     else if (counted >= each * lives) world.hit('allowance: a return is taken for a twin');
     else if (deliveries.length >= each * lives) world.hit('allowance: a delivery in doubt is not counted');
   }
@@ -53,6 +55,12 @@ export function neverInALoop(world) {
 
   const isDeliveryLike = ({ memory }, { kind, process }) =>
     kind === 'moved' && process.table && process.memory === memory;
+  /** Two handlers on one journal have each held counts for the same twin, and the later note wins. */
+  const isContested = (family, { memory }) =>
+    family.length > 1 &&
+    meetings
+      .get(family)
+      .some(({ process, stay }) => process.isRival && process.memory === memory && stay.found.size > 1);
   const mistakesIn = (family) => [...takenForTwins].filter(({ subject }) => subject.family === family).length;
 
   return {
@@ -60,7 +68,7 @@ export function neverInALoop(world) {
       if (!isNew) return;
       const { family } = stay.subject;
       const steps = family.flatMap((twin) => twin.steps);
-      meetings.set(family, [...(meetings.get(family) ?? []), { process, at: clock.now() }]);
+      meetings.set(family, [...(meetings.get(family) ?? []), { process, stay, at: clock.now() }]);
       for (const step of steps) if (!step.isRecorded && step.process.memory === process.memory) outrun.add(step);
       if (stay.previous?.step?.kind === 'moved' && mayPassForTwin(process, stay, steps)) takenForTwins.add(stay);
     },
@@ -70,7 +78,7 @@ export function neverInALoop(world) {
       if (!process.table) return;
       const fail = (text) =>
         world.fail('never in a loop', `${process.name} delivered ${subject.name} ${text}`, subject);
-      if (subject.steps.length > MAX_STEPS) fail('without end');
+      if (subject.steps.length - mistakesIn(subject.family) > MAX_STEPS) fail('without end');
       checkCount(step, fail);
       checkWait(step, fail);
       const isMeanwhile = ({ process: other, at }) =>

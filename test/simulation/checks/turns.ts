@@ -17,6 +17,11 @@ export function twins(world) {
     moved({ process, subject }) {
       const isShared = (other) => other !== process && other.table && other.memory === process.memory;
       if ([...world.processes].some(isShared)) markAll(subject);
+      // Browsing ahead meets a twin before the handler takes it in.
+      const { pass } = process;
+      const isFresh = ({ stay }) =>
+        stay?.found.get(process)?.pass === pass && stay.headers[0]?.at > pass.beganAt - STAMP_MS;
+      for (const twin of subject.family) if (twin !== subject && isFresh(twin)) twin.mayInherit = true;
       if (deferred.get(process)?.family === subject.family) deferred.get(process).mayInherit = true;
     },
 
