@@ -1,14 +1,27 @@
 // Bundles src/ into dist/. Each command is a chunk of its own, so a start loads only what it runs.
 import { readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { relative } from 'node:path';
 import { build } from 'esbuild';
 
 const readManifest = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 const { dependencies, optionalDependencies } = readManifest('.');
 
 // Every start needs these, and finding their many small modules takes longer than the rest of it.
-const BUNDLED = ['@exodus/bytes', 'chalk', 'chevrotain', 'didyoumean2', 'ms', 'yargs'];
+const BUNDLED = ['@exodus/bytes', 'bytes', 'chalk', 'chevrotain', 'didyoumean2', 'ms', 'yargs'];
 const NOTICES = 'dist/THIRD-PARTY-NOTICES.txt';
 const HOUR_MS = 3_600_000;
+
+/** Unlike esbuild's `external`, this is for dlqh's own imports alone: a bundled package takes all that it needs with it. */
+const othersOutside = {
+  name: 'others-outside',
+  setup({ onResolve }) {
+    const names = Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !BUNDLED.includes(name));
+    onResolve({ filter: /^[^.]/ }, ({ path, importer }) => {
+      const isOutside = names.some((name) => `${path}/`.startsWith(`${name}/`));
+      return isOutside && !relative('src', importer).startsWith('..') ? { external: true } : undefined;
+    });
+  },
+};
 
 /** yargs finds its messages and the package around it from where one of its files lies, so that must not move. */
 const yargsInPlace = {
@@ -29,9 +42,8 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !BUNDLED.includes(name)),
   alias: { 'string-width': './scripts/help-width.js' },
-  plugins: [yargsInPlace],
+  plugins: [othersOutside, yargsInPlace],
   metafile: true,
   logLevel: 'warning',
 }).catch((error) => {
