@@ -10,5 +10,8 @@ export default {
     ],
   },
   setupFiles: ['<rootDir>/test/kit/seed.ts'],
+  // Node never frees a test file's ES modules, so a worker is replaced before it runs short of heap.
+  workerIdleMemoryLimit: '700MB',
+  maxWorkers: '100%',
   testTimeout: 60_000,
 };
