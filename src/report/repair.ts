@@ -1,4 +1,5 @@
 import { type Irreparable, destinationOf } from '../engine/repair.js';
+import { LATIN1, charsetOf } from '../message/charset.js';
 import { type DeadLetter, layersOf } from '../message/letter.js';
 import { targetText } from './names.js';
 import { count, plural, printable } from './text.js';
@@ -17,12 +18,15 @@ export const IRREPARABLE_TEXT: Readonly<Record<Irreparable, readonly [string, ..
   'broken-rfh2': ['its MQRFH2 is broken, so its properties cannot be kept', '"dlqh show" says what is wrong with it.'],
 };
 
-const LF = 0x0a;
+/** On z/OS a line ends with NEL. */
+const endsLine = (text: string) => text.endsWith('\n') || text.endsWith('\u0085');
 
 /** What a repair will change, and what it will not. */
 export function repairLines(letter: DeadLetter, body: Buffer, source: string): string[] {
   const { body: description, bodyOffset, deadLetterHeaders } = layersOf(letter);
   const old = letter.data.subarray(bodyOffset);
+  const charset = charsetOf(description.ccsid, description.encoding) ?? LATIN1;
+  const [oldText, newText] = [charset.decode(old), charset.decode(body)];
   const user = letter.md.text('userIdentifier');
   const notes = [
     [
@@ -31,8 +35,11 @@ export function repairLines(letter: DeadLetter, body: Buffer, source: string): s
     ],
     [body.equals(old), 'The new body is the same as the old one.'],
     [body.length === 0, 'The new body is empty.'],
-    [body.at(-1) === LF && old.at(-1) !== LF, 'The new body ends with a line break, and the old one does not.'],
-    [body.includes('\r\n') && !old.includes('\r\n'), 'The new body has CRLF line endings, and the old one does not.'],
+    [endsLine(newText) && !endsLine(oldText), 'The new body ends with a line break, and the old one does not.'],
+    [
+      newText.includes('\r\n') && !oldText.includes('\r\n'),
+      'The new body has CRLF line endings, and the old one does not.',
+    ],
   ] as const;
   return [
     'A new message takes its place:',

@@ -68,6 +68,16 @@ describeWithStandIn('dlqh repair', () => {
     expect(site.mq.calls.get).toBe(0);
   });
 
+  it.each([
+    [500, 'C2C1C4'],
+    [1200, '420041004400'],
+  ])('points out new line endings in CCSID %d too', async (ccsid, hex) => {
+    const [sent] = site.add(deadLetter({ ccsid, body: Buffer.from(hex, 'hex') }));
+    const preview = async (text) => (await repair(sent, ['--convert', '--dry-run'], 0, text)).stdout;
+    expect(await preview('a\r\nb\r\n')).toMatch(/line break[^]*CRLF/);
+    expect(await preview('a\nb')).not.toMatch(/line break|CRLF/);
+  });
+
   it('keeps the original, which only a restore by id brings back', async () => {
     const [sent] = site.add(deadLetter({ body: 'bad' }));
     const { stderr } = await repair(sent, ['--yes']);
