@@ -90,6 +90,12 @@ describe('on a sandbox', () => {
     expect((await dlqh(['summary', '--by', 'constructor'], 2)).stderr).toMatch(/It takes: reason, destination/);
   });
 
+  it.each(['reason', 'destination'])('summary --by %s shows a message that has no header by its id', async (by) => {
+    const [sent] = box().add(plainMessage());
+    const [{ command }] = (await dlqh(['summary', '--by', by, '--json'])).json('group');
+    expect(command).toContain(`dlqh show --msgid ${sent.md.hex('msgId')}`);
+  });
+
   it('summary fits 80 columns with the longest names, and counts the groups that it leaves out', async () => {
     const long = (name) => name.padEnd(48, 'X');
     box().add(numbered(25, 'Q').map((name) => deadLetter({ reason: 2362, destQ: long(name), destQMgr: long('QM') })));

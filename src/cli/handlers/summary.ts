@@ -90,7 +90,7 @@ async function advise(
   const advice = 'reason' in traits ? adviceFor({ reason: traits.reason, destQ, isLocal, input: queue }) : undefined;
   const stepsOf = async (): Promise<Step[]> => {
     const selector = narrow(selectorOf(args), group);
-    if (!selector) return advice ? sample(group, args) : [];
+    if (!selector) return advice || ('destination' in traits && group.withoutHeader > 0) ? sample(group, args) : [];
     if (!advice) {
       // Its reasons may differ, so no one remedy fits.
       const command = commandFor('list', selector, args);
