@@ -37,6 +37,14 @@ describeWithStandIn('dlqh dump', () => {
     expect((await messagesIn(bytes)).map(bodyOf)).toEqual([long, 'b']);
   });
 
+  it('lists what it wrote with --json, which needs a file', async () => {
+    const sent = site.add(letters(['a', 'b']));
+    expect((await dump(['--json'], 2)).stderr).toContain('--json needs --out');
+    const { json } = await dump(['--json', '--out', 'both']);
+    expect(json('message').map(({ msgId }) => msgId)).toEqual(sent.map(({ md }) => md.hex('msgId')));
+    expect((await messagesIn(read('both'))).map(bodyOf)).toEqual(['a', 'b']);
+  });
+
   it('makes a file for its owner alone, and replaces one only with --force', async () => {
     site.add(letters(['a']));
     site.workspace.file('old', 'old');

@@ -6,6 +6,7 @@ const flags = {
   force: { type: 'boolean', describe: 'Replace the file if it exists' },
   'headers-only': { type: 'boolean', describe: 'Leave out bodies and properties. Such a file cannot be loaded' },
   'keep-properties': { type: 'boolean', describe: 'With --headers-only: keep the message properties' },
+  json: { type: 'boolean', describe: 'With --out: list the dumped messages as JSON Lines' },
   ...selectionFlags,
   ...placeFlags,
 } as const satisfies Flags;

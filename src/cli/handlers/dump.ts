@@ -5,17 +5,25 @@ import { type Letter, layersOf } from '../../message/letter.js';
 import { isWhole } from '../../message/message.js';
 import type { Appetite } from '../../mq/cursor.js';
 import { withoutFiller } from '../../mq/memory/entry.js';
-import { count, plural, printable } from '../../report/text.js';
+import { messageRecord } from '../../report/letters.js';
+import { count, jsonLine, plural, printable } from '../../report/text.js';
 import type { DumpArguments } from '../commands/dump.js';
 import { type DumpOutput, fileOutput, streamOutput } from '../dump-output.js';
 import { CommandError, Exit, type ExitStatus, UsageError } from '../exit.js';
 import { type Source, lookAt } from '../letters.js';
 import { type Selection, readSelection } from '../selection.js';
 import { stoppable } from '../stop.js';
-import type { Terminal } from '../terminal.js';
+import type { Output, Terminal } from '../terminal.js';
 
 const BURST_BYTES = 256 * 1024;
 const MAX_IDS = 10;
+
+interface Request {
+  readonly args: DumpArguments;
+  readonly selection: Selection;
+  readonly stop: AbortSignal;
+  readonly out: Output;
+}
 
 interface Dumped {
   messages: number;
@@ -29,6 +37,7 @@ export async function run(args: DumpArguments, terminal: Terminal): Promise<Exit
   const file = args.out === '-' ? undefined : args.out;
   if (file === '') throw new UsageError('--out is empty.');
   if (args.force && file === undefined) throw new UsageError('--force needs --out.');
+  if (args.json && file === undefined) throw new UsageError('--json needs --out, since the dump would share stdout.');
   if (args['keep-properties'] && !args['headers-only']) throw new UsageError('--keep-properties needs --headers-only.');
 
   return stoppable(terminal, async (stop) => {
@@ -41,7 +50,7 @@ export async function run(args: DumpArguments, terminal: Terminal): Promise<Exit
         decide: decide && ((letter: Letter, now: number) => stop.aborted || decide(letter, now)),
       };
       const dumped = await lookAt(args, terminal, { selection: wary, appetite: appetiteFor(args) }, (source) =>
-        copy(source, output, { args, selection, stop }),
+        copy(source, output, { args, selection, stop, out: terminal.out }),
       );
       if (stop.aborted)
         throw new CommandError(Exit.no, `Stopped. ${file ? `${file} was not written` : 'The dump is not whole'}.`);
@@ -63,15 +72,7 @@ function appetiteFor(args: DumpArguments): Appetite {
   };
 }
 
-async function copy(
-  source: Source,
-  output: DumpOutput,
-  {
-    args,
-    selection,
-    stop,
-  }: { readonly args: DumpArguments; readonly selection: Selection; readonly stop: AbortSignal },
-): Promise<Dumped> {
+async function copy(source: Source, output: DumpOutput, { args, selection, stop, out }: Request): Promise<Dumped> {
   const dumped: Dumped = { messages: 0, short: 0, shortIds: [] };
   const appetite = appetiteFor(args);
   const burst = [
@@ -92,6 +93,10 @@ async function copy(
       if ((bytes += piece.length) < BURST_BYTES) continue;
       await output.write(Buffer.concat(burst.splice(0)));
       bytes = 0;
+    }
+    if (args.json) {
+      out.line(jsonLine(messageRecord(letter)));
+      await out.drained(stop);
     }
     if (++dumped.messages === selection.limit) break;
   }
