@@ -7,7 +7,17 @@ import { Flood, TARGET } from './flood.js';
 
 describeWithStandIn('the benchmark', () => {
   it('runs, with tiny counts', async () => {
-    const cases = ['lan-persistent-2k', 'rules', 'check', 'idle', 'huge', 'paced', 'million-ignored'];
+    const cases = [
+      'lan-persistent-2k',
+      'rules',
+      'check',
+      'idle',
+      'huge',
+      'paced',
+      'million-ignored',
+      'summary',
+      'history',
+    ];
     const args = ['scripts/bench.js', '--scale', '0.001', ...cases];
     const { stdout } = await promisify(execFile)(process.execPath, args);
     for (const name of cases) expect(stdout).toContain(`\n${name}`);

@@ -1,3 +1,5 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import type { Measurement } from './rig.js';
 
 /** To add a case, write one of these and list it in cases/index.ts. It throws if a message goes astray. */
@@ -42,3 +44,16 @@ export const peak = ({ peakBytes }: Measurement, most: number) =>
   figure(peakBytes / MEGABYTE, 'MB at the peak', { most, digits: 0 });
 
 export const median = (values: readonly number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Runs Node with each list of arguments in turn, `rounds` times over, and gives the median milliseconds of each. */
+export function medianTimes(rounds: number, commands: readonly { args: string[]; prints: RegExp }[]): number[] {
+  const timed = ({ args, prints }) => {
+    const began = performance.now();
+    const output = execFileSync(process.execPath, args, { encoding: 'utf8', env: {}, stdio: 'pipe' });
+    const tookMs = performance.now() - began;
+    assert.match(output, prints);
+    return tookMs;
+  };
+  const times = Array.from({ length: rounds }, () => commands.map(timed));
+  return commands.map((_, index) => median(times.map((round) => round[index])));
+}

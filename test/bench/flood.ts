@@ -14,10 +14,14 @@ export interface FloodOptions {
   /** Of each body. */
   readonly bytes?: number;
   readonly isPersistent?: boolean;
+  /** Each has a destination of its own, which does not exist. */
+  readonly isScattered?: boolean;
 }
 
 /** The low byte comes first, so neighbours on the queue are far apart in the journal's index: the harder case. */
 const NUMBER_AT = BYTE_FIELDS.msgId[0] + 20;
+
+const DEST_Q_AT = 12;
 
 const numberOf = ({ md }: Message) => md.bytes.readUInt32LE(NUMBER_AT);
 
@@ -30,13 +34,15 @@ export class Flood implements Storage {
   /** How many have reached TARGET. */
   delivered = 0;
   #fault: string | undefined;
+  readonly #isScattered: boolean;
   readonly #model: Message;
   readonly #body: Buffer;
   /** By id, what has been put since the start: the number of a delivered letter, or any other message. */
   readonly #added = new Map<number, number | Message>();
 
-  constructor({ count, bytes = 2048, isPersistent = true }: FloodOptions) {
+  constructor({ count, bytes = 2048, isPersistent = true, isScattered = false }: FloodOptions) {
     this.count = count;
+    this.#isScattered = isScattered;
     const md = { msgId: 'AMQ QMA         ', persistence: Number(isPersistent) };
     this.#model = deadLetter({ body: Buffer.alloc(bytes, 'a flood of '), destQ: TARGET, destQMgr: 'QMA', md });
     this.#body = this.#model.data.subarray(DEAD_LETTER_HEADER_LENGTH);
@@ -47,6 +53,7 @@ export class Flood implements Storage {
     const md = Buffer.from(this.#model.md.bytes);
     md.writeUInt32LE(number, NUMBER_AT);
     this.#body.writeUInt32LE(number);
+    if (this.#isScattered) this.#model.data.write(`APP.${number}`.padEnd(TARGET.length), DEST_Q_AT);
     return { ...this.#model, md: new Descriptor(md) };
   }
 

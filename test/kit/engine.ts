@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Handler } from '../../src/engine/handler.js';
 import { MemoryLedger } from '../../src/engine/memory-ledger.js';
 import { MemoryQueueManager } from '../../src/mq/memory/queue-manager.js';
@@ -30,6 +31,8 @@ export class Rig {
   #startedAt = this.clock.now();
 
   constructor() {
+    // Every run of the rig listens to it.
+    setMaxListeners(0, this.stopper.signal);
     for (const name of [DLQ, 'APP.IN', 'PARKED']) this.qm.define(name);
     this.qm.observe((event) => {
       if (event.type !== 'put') return;

@@ -1,7 +1,8 @@
 import type { Case } from '../case.js';
-import { soak } from './soak.js';
 import { idle } from './idle.js';
+import { history, summaries } from './looking.js';
 import { hugeMessages, millions } from './size.js';
+import { soak } from './soak.js';
 import { speeds } from './speed.js';
 import { check, manyRules } from './tables.js';
 import { fullTarget, paced } from './targets.js';
@@ -15,5 +16,7 @@ export const CASES: readonly Case[] = [
   fullTarget,
   paced,
   ...millions,
+  ...summaries,
+  history,
   soak,
 ];

@@ -1,7 +1,5 @@
-import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { Workspace } from '../../kit/program.js';
-import { type Case, figure, median } from '../case.js';
+import { type Case, figure, median, medianTimes } from '../case.js';
 import { PROGRAM, drain } from '../rig.js';
 
 /** Patterns of several kinds. The flood meets part of most of them, and the whole of none. */
@@ -37,34 +35,25 @@ export const manyRules: Case = {
   },
 };
 
-function timed(args: string[], expected: RegExp): number {
-  const began = performance.now();
-  const output = execFileSync(process.execPath, args, { encoding: 'utf8', env: {} });
-  const tookMs = performance.now() - began;
-  assert.match(output, expected);
-  return tookMs;
-}
-
 export const check: Case = {
   name: 'check',
   async run(sized) {
     const workspace = new Workspace();
-    const [bare, checks] = [[], []];
     try {
       const file = workspace.path(workspace.file('check.rul', tableOf(100)));
-      for (let round = 0; round < sized(21); round++) {
-        bare.push(timed(['-e', '0'], /^$/));
-        checks.push(timed([PROGRAM, 'check', file], /: valid, 100 rules/));
-      }
+      const [bare, checking] = medianTimes(sized(21), [
+        { args: ['-e', '0'], prints: /^$/ },
+        { args: [PROGRAM, 'check', file], prints: /: valid, 100 rules/ },
+      ]);
+      return {
+        figures: [
+          figure(bare, 'ms for node -e 0', { digits: 0 }),
+          figure(checking, 'ms to check 100 rules', { digits: 0 }),
+          figure(checking / bare, 'times as long', { most: 5 }),
+        ],
+      };
     } finally {
       workspace.remove();
     }
-    return {
-      figures: [
-        figure(median(bare), 'ms for node -e 0', { digits: 0 }),
-        figure(median(checks), 'ms to check 100 rules', { digits: 0 }),
-        figure(median(checks) / median(bare), 'times as long', { most: 5 }),
-      ],
-    };
   },
 };

@@ -1,0 +1,68 @@
+import assert from 'node:assert/strict';
+import { copyFileSync } from 'node:fs';
+import { openStore } from '../../../src/journal/store.js';
+import { type Case, MEGABYTE, figure, medianTimes, shown } from '../case.js';
+import { DLQ } from '../flood.js';
+import { PROGRAM, Rig } from '../rig.js';
+
+function summarise(count: number, isScattered: boolean) {
+  return Rig.with({ link: 'instant', count, isScattered }, async (rig) => {
+    const measurement = await rig.measure([PROGRAM, 'summary', 'QMA', DLQ]);
+    assert.equal(rig.standIn.calls.browse, count + 1, 'It did not browse each message once');
+    return measurement;
+  });
+}
+
+export const summaries = [false, true].map((isScattered): Case => ({
+  name: `summary-${isScattered ? 'scattered' : 'alike'}`,
+  isLong: true,
+  async run(sized) {
+    const count = sized(20_000, 20);
+    const [tenth, whole] = [await summarise(count, isScattered), await summarise(10 * count, isScattered)];
+    return {
+      measurements: { [shown(count)]: tenth, [shown(10 * count)]: whole },
+      figures: [figure((whole.peakBytes - tenth.peakBytes) / MEGABYTE, 'MB more than for a tenth', { digits: 0 })],
+    };
+  },
+}));
+
+/** Adds messages with random ids, each with an attempt, on the pattern of the first in the journal. */
+function inflate(file: string, count: number): void {
+  const store = openStore(file);
+  const othersOf = (table, ...replaced) =>
+    (store.database.pragma(`table_info(${table})`) as { name: string }[])
+      .flatMap(({ name }) => (['id', ...replaced].includes(name) ? [] : name))
+      .join();
+  const [message, attempt] = [othersOf('messages', 'identity'), othersOf('attempts', 'message_id')];
+  store.write(() =>
+    store.database.exec(`
+      WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${count})
+      INSERT INTO messages (identity, ${message})
+        SELECT randomblob(length(identity)), ${message} FROM numbers, messages WHERE id = 1;
+      INSERT INTO attempts (message_id, ${attempt})
+        SELECT added, ${attempt} FROM (SELECT id AS added FROM messages WHERE id > 1), attempts WHERE id = 1`),
+  );
+  assert.equal(store.sql('SELECT count(*) FROM attempts').pluck().get(), count + 1);
+  store.close();
+}
+
+export const history: Case = {
+  name: 'history',
+  isLong: true,
+  run: (sized) =>
+    Rig.with({ link: 'instant', count: 1 }, async (rig) => {
+      const [small, large] = ['small.db', 'large.db'].map(rig.workspace.path);
+      await rig.run('ACTION(RETRY)', '--once', '--journal', small);
+      copyFileSync(small, large);
+      inflate(large, sized(1_000_000));
+      const id = rig.flood.letter(1).md.hex('msgId');
+      const search = (file) => ({ args: [PROGRAM, 'history', '--msgid', id, '--journal', file], prints: RegExp(id) });
+      const [alone, among] = medianTimes(sized(11), [search(small), search(large)]);
+      return {
+        figures: [
+          figure(among, 'ms to find one message among the others', { digits: 0 }),
+          figure(among / alone, 'times as long as in a journal of its own'),
+        ],
+      };
+    }),
+};
