@@ -5,6 +5,8 @@ import { count } from './text.js';
 /** Work that is over sooner than this shows no bar. */
 const SHOW_AFTER_MS = 500;
 
+const DRAW_EVERY_MS = 200;
+
 /** The rate is that of about the last few seconds, because pacing can change it a hundredfold. */
 const RATE_WINDOW_MS = 5000;
 
@@ -27,6 +29,7 @@ interface Sample {
 export class ProgressBar {
   readonly #bar: SingleBar;
   #isShown = false;
+  #drawnAt = -Infinity;
   #window: { older: Sample; newer: Sample } | undefined;
 
   constructor(
@@ -39,7 +42,8 @@ export class ProgressBar {
       barsize: 20,
       clearOnComplete: true,
       linewrap: true,
-      fps: 5,
+      // Only `update` draws. A stalled terminal blocks a write, and the bar's own timer could fire in a unit of work.
+      fps: 1 / 86_400,
     });
   }
 
@@ -50,6 +54,8 @@ export class ProgressBar {
       this.#window = { older: this.#window.newer, newer: sample };
     const { older } = this.#window;
     if (total === undefined || sample.at - older.at < SHOW_AFTER_MS) return;
+    if (this.#isShown && Math.abs(sample.at - this.#drawnAt) < DRAW_EVERY_MS) return;
+    this.#drawnAt = sample.at;
 
     const perSecond = (1000 * (done - older.done)) / (sample.at - older.at);
     const left = perSecond > 0 ? `, ${ms(1000 * Math.max(1, Math.ceil((total - done) / perSecond)))} left` : '';
@@ -58,6 +64,7 @@ export class ProgressBar {
     this.#isShown = true;
     this.#bar.setTotal(total);
     this.#bar.update(done, { text });
+    this.#bar.render();
   }
 
   hide(): void {

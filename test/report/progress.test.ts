@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { ProgressBar } from '../../src/report/progress.js';
@@ -14,6 +15,28 @@ it('a progress bar shows done, total, rate and time left, once the work has take
   bar.update(3000, 200_000);
   bar.finish();
   expect(stream.read().toString()).toContain('3,000 of 200,000, 1,500 a second, 2m left');
+});
+
+it('a progress bar is drawn when it is updated, and never by a timer', () => {
+  jest.useFakeTimers();
+  try {
+    const stream = Object.assign(new PassThrough(), { isTTY: true, columns: 80 });
+    const bar = new ProgressBar(stream, Date.now);
+    const drawnAfter = (waitMs, done) => {
+      jest.advanceTimersByTime(waitMs);
+      expect(stream.read()).toBeNull();
+      bar.update(done, 1000);
+      return /\d+(?= of)/.exec(stream.read() ?? '')?.[0];
+    };
+    expect([drawnAfter(0, 0), drawnAfter(1000, 1), drawnAfter(10, 2), drawnAfter(60_000, 3)]).toEqual([
+      undefined,
+      '1',
+      undefined,
+      '3',
+    ]);
+  } finally {
+    jest.useRealTimers();
+  }
 });
 
 describe('with a bar on a terminal', () => {
