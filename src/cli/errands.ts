@@ -8,6 +8,7 @@ import { planLines, plannedJson } from '../report/plan.js';
 import { Reporter } from '../report/reporter.js';
 import { count, plural } from '../report/text.js';
 import { confirm } from './ask.js';
+import { Flow } from './browsing.js';
 import { CommandError, Exit, type ExitStatus } from './exit.js';
 import type { Place } from './place.js';
 import { type Selection, readingFor, selected } from './selection.js';
@@ -52,13 +53,15 @@ export function search(
   });
 }
 
-export function rehearse(
+export async function rehearse(
   { plan, limit, json, nothing, details = [] }: Undertaking,
   { out, err }: Terminal,
-): ExitStatus {
+): Promise<ExitStatus> {
   if (foundBy(plan) === 0) throw new CommandError(Exit.no, nothing);
   const steps = plan.steps.slice(0, limit);
-  for (const line of json ? steps.map(plannedJson) : planLines({ ...plan, steps }, out.palette)) out.line(line);
+  const flow = new Flow(out);
+  if (!json) await flow.write(planLines({ ...plan, steps }, out.palette));
+  else for (const step of steps) if (!(await flow.write([plannedJson(step)]))) break;
   for (const line of details) (json ? err : out).line(line);
   err.line(DRY_RUN);
   return plan.staying.length === 0 ? Exit.done : Exit.no;

@@ -38,7 +38,7 @@ export async function run(args: RestoreArguments, terminal: Terminal): Promise<E
       const store = openStoreToRead(file);
       try {
         const { chosen, withheld } = search(store);
-        const status = rehearse(undertaking(chosen.map((copy) => restoreStep(store, copy))), terminal);
+        const status = await rehearse(undertaking(chosen.map((copy) => restoreStep(store, copy))), terminal);
         return withheld > 0 ? Exit.no : status;
       } finally {
         store.close();
