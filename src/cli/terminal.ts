@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import { type Palette, paletteFor } from '../report/text.js';
 
 /** One of the two output streams. Once its reader has gone, what is written to it is dropped. */
@@ -47,7 +48,7 @@ export class Output {
 export interface Terminal {
   readonly out: Output;
   readonly err: Output;
-  readonly input: NodeJS.ReadStream;
+  readonly input: Readable & { readonly isTTY?: boolean };
   readonly env: NodeJS.ProcessEnv;
   /** Whether someone is there to answer a question. */
   readonly canAsk: boolean;

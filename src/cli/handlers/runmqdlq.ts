@@ -85,7 +85,7 @@ async function takePassword(user: string, file: string, terminal: Terminal) {
   const rest = all.length > MAX_TABLE_BYTES ? all : Buffer.from(text.slice(password.length));
   return {
     credentials: { user, password: checkedPassword(source, password) },
-    input: Readable.from([rest]) as Terminal['input'],
+    input: Readable.from([rest]),
   };
 }
 
