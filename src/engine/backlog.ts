@@ -21,7 +21,9 @@ export interface Admission {
   readonly size: number;
   /** Whether the job has been given its outcome without a put. */
   readonly settles: (job: Job, target: TargetKey) => boolean;
-  /** How many messages a target has room for. Asked once a batch. */
+  /** Targets for which it gives the same share their room. */
+  readonly storeOf: (target: TargetKey) => TargetKey;
+  /** How many messages a target has room for. Asked once a batch for each store. */
   readonly roomOf: (target: TargetKey) => Promise<number>;
   /** Whether a job that has to wait for room may do so here. If not, it has been given its outcome. */
   readonly mayWait: (job: Job, target: TargetKey) => boolean;
@@ -128,8 +130,9 @@ class Draft {
 
   /** False if its target has no room for it. */
   async admit(job: Job, target: TargetKey): Promise<boolean> {
-    const room = this.#room.get(target) ?? (await this.admission.roomOf(target));
-    this.#room.set(target, room - 1);
+    const store = this.admission.storeOf(target);
+    const room = this.#room.get(store) ?? (await this.admission.roomOf(target));
+    this.#room.set(store, room - 1);
     if (room > 0) this.add(job);
     return room > 0;
   }

@@ -129,17 +129,27 @@ export class Dispatcher {
     return this.#pacer.waitMs(this.#backlog.targets(), this.options.clock.now());
   }
 
-  /** Whether the steps submitted fill a unit of work, or have waited long enough for more. */
+  /** Whether `dispatchReady` has to come before another step is submitted. */
   get isBatchReady(): boolean {
+    return this.#isBatchFull || (!this.#hasRoomForMore && !this.isFinished);
+  }
+
+  /** A step that waits for room keeps its part of the allowance, or pacing would decide which messages a limit leaves. */
+  get #hasRoomForMore(): boolean {
+    return this.#backlog.inLanes <= MAX_IN_LANES && this.unsettled < this.options.allowance();
+  }
+
+  /** Whether the steps submitted fill a unit of work, or have waited long enough for more. */
+  get #isBatchFull(): boolean {
     if (this.unsettled === 0 || this.isFinished) return false;
     const { length, bytes } = this.#backlog.fresh;
-    if (length >= Math.min(this.#size.enough, this.options.allowance()) || bytes >= MAX_BATCH_BYTES) return true;
+    if (length >= this.#size.enough || bytes >= MAX_BATCH_BYTES) return true;
     return this.options.clock.now() - this.#lastBatchAt >= MAX_UNIT_OF_WORK_MS;
   }
 
   async dispatchReady(): Promise<void> {
-    while (this.isBatchReady) await this.#dispatchBatch();
-    await this.#dispatchUntil(() => this.#backlog.inLanes <= MAX_IN_LANES);
+    while (this.#isBatchFull) await this.#dispatchBatch();
+    await this.#dispatchUntil(() => this.#hasRoomForMore);
   }
 
   /** Until every step has its outcome or waits for room. Those that have room by now get one unit of work. */
@@ -169,11 +179,15 @@ export class Dispatcher {
     const jobs = await this.#backlog.take({
       size: Math.min(this.#size.next, this.#rate.burst, allowance()),
       settles: (job, target) => this.#holdBack(job, target),
-      roomOf: (target) => this.#pacer.room(target, clock.now()),
+      storeOf: (target) => this.#pacer.storeOf(target),
+      // Readings of many targets could hold up a stop, after which no batch is made.
+      roomOf: async (target) => (stop.aborted ? Infinity : this.#pacer.room(target, clock.now())),
       mayWait: (job, target) => this.#mayWaitForRoom(job, target),
     });
     beforeBatch();
-    if (jobs.length > 0) {
+    if (jobs.length === 0 || this.isFinished) {
+      this.#backlog.putBack(jobs);
+    } else {
       const beganAt = clock.now();
       const result = await commitBatch(
         jobs.map(({ step }) => step),

@@ -4,9 +4,14 @@ const PATIENCE_MS = 5000;
 const MIN_LOOK_MS = 5;
 const MAX_LOOK_MS = 250;
 
-/** Other programs put to the target too, so a reading is trusted for no longer than this, unless there is room to spare. */
+/** Other programs put to the target too, so a reading is trusted for no longer than this. */
 const READING_LASTS_MS = 1000;
-const AMPLE_ROOM = 1_000_000;
+
+/**
+ * A reading costs four round trips. So that many targets can each get a trickle, one that was found mostly empty takes
+ * this share of its MAXDEPTH on that reading, however old.
+ */
+const SHARE_ON_TRUST = 0.01;
 
 export interface Fill {
   readonly depth: number;
@@ -21,6 +26,8 @@ export class Pace {
   /** How many more messages it takes before the next look. */
   #room = 0;
   #roomWhenRead = 0;
+  /** While it has more room than this, the reading's age does not matter. */
+  #trustedDownTo = Infinity;
   #lookAt = -Infinity;
   #lookEveryMs = 50;
   /** Since it last had no room: when it last made some, and the least depth seen. */
@@ -46,7 +53,7 @@ export class Pace {
 
   /** How many messages may be put now. Ask only between units of work. */
   async room(now: number): Promise<number> {
-    const isDue = now >= this.#lookAt || (this.#room === 0 && this.waitMs(now) === 0);
+    const isDue = this.#room === 0 ? this.waitMs(now) === 0 : this.#room <= this.#trustedDownTo && now >= this.#lookAt;
     if (!this.#hasGivenUp && isDue) await this.#look(now);
     return this.#hasGivenUp ? Infinity : this.#room;
   }
@@ -75,9 +82,11 @@ export class Pace {
     const limit = Math.max(1, Math.floor((fill.maxDepth * this.maxFillPercent) / 100));
     if (fill.depth >= limit) return this.#starve(now, fill.depth);
     // A consumer that has had time to take most of what was there could soon be idle.
-    if (2 * fill.depth < limit) this.#lookEveryMs = Math.max(MIN_LOOK_MS, this.#lookEveryMs / 2);
+    const isMostlyEmpty = 2 * fill.depth < limit;
+    if (isMostlyEmpty) this.#lookEveryMs = Math.max(MIN_LOOK_MS, this.#lookEveryMs / 2);
     this.#room = this.#roomWhenRead = limit - fill.depth;
-    this.#lookAt = this.#room >= AMPLE_ROOM ? Infinity : now + READING_LASTS_MS;
+    this.#trustedDownTo = this.#room - (isMostlyEmpty ? fill.maxDepth * SHARE_ON_TRUST : 0);
+    this.#lookAt = now + READING_LASTS_MS;
   }
 
   /** Only a new low counts as making room. A depth that merely wavers could hold the pass for ever. */

@@ -23,6 +23,15 @@ describe('the pace of a target', () => {
     expect([await roomAt(2), await roomAt(999), await roomAt(1002)]).toEqual([10, 10, 800]);
   });
 
+  it('keeps an old reading of a mostly empty target until 1% of its MAXDEPTH has been put', async () => {
+    const { pace, roomAt } = gauged((now) => (now === 0 ? 0 : 500));
+    await roomAt(0);
+    for (let put = 0; put < 9; put++) pace.took(0);
+    expect(await roomAt(60_000)).toBe(791);
+    pace.took(60_000);
+    expect(await roomAt(60_001)).toBe(300);
+  });
+
   it.each([
     ['makes no room', () => 900, Infinity],
     ['only wavers', (now) => 900 + ((now / 500) % 2) * 50, Infinity],
@@ -69,6 +78,7 @@ describe('the backlog', () => {
     backlog.take({
       size,
       settles: () => false,
+      storeOf: (target) => target,
       roomOf: async (target) => room[target] ?? Infinity,
       mayWait: () => true,
     });

@@ -129,6 +129,23 @@ describe('a slow target', () => {
     expect(rig.qm.calls.browse).toBeLessThan(3010);
   });
 
+  it('is kept under --max-fill whatever names lead to it', async () => {
+    const aliases = numbered(4, 'ALIAS');
+    for (const alias of aliases) rig.qm.define(alias, { type: 'alias', baseQueue: 'APP.IN' });
+    const names = [{}, { destQMgr: 'QMA' }, ...aliases.map((destQ) => ({ destQ }))];
+    rig.add(numbered(3000).map((body, at) => deadLetter({ body, ...names[at % names.length] })));
+    const consumer = consume(100, 30);
+    expect(await rig.once(RULES)).toMatchObject({ moved: 3000 });
+    expect(consumer.deepest).toBe(400);
+  });
+
+  it('keeps its part of --limit', async () => {
+    rig.add(letters(numbered(480)), letters(numbered(100, 'late'), { destQ: 'PARKED' }));
+    consume(100, 20);
+    expect(await rig.once(RULES, { limit: 490 })).toMatchObject({ moved: 490 });
+    expect(rig.bodies('PARKED')).toEqual(numbered(10, 'late'));
+  });
+
   it('is fed until it is full, time after time, if its depth may not be read', async () => {
     rig.qm.alter('APP.IN', { deny: ['inquire'] });
     rig.add(letters(numbered(1500)));
@@ -204,6 +221,30 @@ describe('a slow target', () => {
     rig.stopAfter(3);
     expect(await rig.once(RULES)).toMatchObject({ ending: 'stopped', moved: 400 });
     expect(hidden).toBe(0);
+  });
+});
+
+describe('many targets', () => {
+  const queues = numbered(50, 'Q');
+  beforeEach(() => {
+    for (const queue of queues) rig.qm.define(queue, { maxDepth: 5000 });
+    rig.add(numbered(2000).map((body, at) => deadLetter({ body, destQ: queues[at % queues.length] })));
+  });
+
+  it('that each get a trickle over a slow link have their depth read once', async () => {
+    const read = [];
+    rig.intercept = (name, _, queue) =>
+      name === 'get' ? rig.clock.sleep(10) : void (name === 'inquireQueue' && queue !== DLQ && read.push(queue));
+    expect(await rig.once('ACTION(RETRY)')).toMatchObject({ moved: 2000 });
+    expect(read).toEqual(queues);
+  });
+
+  it('are not read after a stop', async () => {
+    const read = [];
+    rig.intercept = (name, _, queue) =>
+      void (name === 'inquireQueue' && queue !== DLQ && read.push(queue) && rig.stopper.abort());
+    expect(await rig.once('ACTION(RETRY)')).toMatchObject({ ending: 'stopped', moved: 100 });
+    expect(read).toEqual(queues.slice(0, 1));
   });
 });
 
