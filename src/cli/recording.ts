@@ -42,10 +42,14 @@ export class Recording {
   readonly #run: Run;
 
   /** It checks the flags, and opens nothing yet. */
-  constructor(
+  static async from(args: Arguments, env: NodeJS.ProcessEnv, tableHash?: string): Promise<Recording> {
+    return new Recording(args, args['no-journal'] ? undefined : await journalFile(args, env), tableHash);
+  }
+
+  private constructor(
     private readonly args: Arguments,
-    env: NodeJS.ProcessEnv,
-    tableHash?: string,
+    file: string | undefined,
+    tableHash: string | undefined,
   ) {
     const { note, 'keep-discarded': copies, 'keep-history': history, 'audit-queue': auditQueue } = args;
     const clash =
@@ -54,7 +58,7 @@ export class Recording {
     if (note !== undefined && note.length > MAX_NOTE_LENGTH)
       throw new UsageError(`--note takes up to ${MAX_NOTE_LENGTH} characters.`);
     if (auditQueue !== undefined) objectName('--audit-queue', auditQueue);
-    this.file = args['no-journal'] ? undefined : journalFile(args, env);
+    this.file = file;
     this.#asked = {
       ...(copies !== undefined && { copiesMs: duration('--keep-discarded', copies) }),
       ...(history !== undefined && { historyMs: duration('--keep-history', history) }),

@@ -54,7 +54,7 @@ export async function serve(service: Service, terminal: Terminal): Promise<ExitS
   const tuning = readTuning(args);
   const address = args.listen === undefined ? undefined : readAddress(args.listen);
   const discardLimit = args['max-discards'] === undefined ? undefined : readDiscardLimit(args['max-discards']);
-  const recording = new Recording(args, terminal.env, hashOf(service));
+  const recording = await Recording.from(args, terminal.env, hashOf(service));
   const visit = await preparePlace(args, terminal, { access: 'write', control: table.control, ...service.place });
   const monitor = address && (await (await import('./monitor.js')).Monitor.listen(address));
   const reloads = new Reloads(args.file, terminal);

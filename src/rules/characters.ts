@@ -1,15 +1,15 @@
 import type { Fault } from './diagnostic.js';
 
 /** What word processors and web pages put in place of a quote or a blank, and characters that cannot be seen. */
-export const SUSPECT = /["`´‘-‟′″–—−\uFFFD]|(?![ \t])[\p{Z}\p{Cc}\p{Cf}]/u;
+export const SUSPECT = /["`\u00B4\u2018-\u201F\u2032\u2033\u2013\u2014\u2212\uFFFD]|(?![ \t])[\p{Z}\p{Cc}\p{Cf}]/u;
 
 const KINDS: readonly { test: RegExp; name: string; hint: string; mend?: string }[] = [
-  { test: /[‘-‟′″´]/, name: 'a curly quote', hint: "use a straight quote: '", mend: "'" },
+  { test: /[\u2018-\u201F\u2032\u2033\u00B4]/, name: 'a curly quote', hint: "use a straight quote: '", mend: "'" },
   { test: /"/, name: 'a double quote', hint: "use a single quote: '", mend: "'" },
   { test: /`/, name: 'a backquote', hint: "use a single quote: '", mend: "'" },
   { test: /[\u00A0\u2007\u202F]/, name: 'a no-break space', hint: 'use an ordinary blank', mend: ' ' },
   { test: /\p{Zs}/u, name: 'a typographic space', hint: 'use an ordinary blank', mend: ' ' },
-  { test: /[–—−]/, name: 'a typographic dash', hint: 'use a hyphen: -' },
+  { test: /[\u2013\u2014\u2212]/, name: 'a typographic dash', hint: 'use a hyphen: -' },
   { test: /\uFEFF/, name: 'a byte order mark', hint: 'delete it: only the start of a file may have one' },
 ];
 

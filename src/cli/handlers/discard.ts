@@ -19,7 +19,7 @@ export async function run(args: DiscardArguments, terminal: Terminal): Promise<E
   const selection = await readSelection(args, terminal);
   requireSelection(selection, 'discard');
   const tuning = readTuning(args);
-  const recording = new Recording(args, terminal.env);
+  const recording = await Recording.from(args, terminal.env);
   const keepsCopies = recording.file !== undefined && recording.retention.copiesMs > 0;
   const visit = await preparePlace(args, terminal, { access: args['dry-run'] ? 'read' : 'write' });
 

@@ -24,7 +24,7 @@ const MAX_NAMES = 20;
 
 export async function run(args: HistoryArguments, terminal: Terminal): Promise<ExitStatus> {
   if (args.sandbox?.trim() === '') throw new UsageError('--sandbox is empty.');
-  const file = journalFile(args, terminal.env);
+  const file = await journalFile(args, terminal.env);
   const search = readSearch(args, file);
   const limit = args.limit === undefined ? Infinity : wholeNumber('--limit', args.limit, 1);
   const store = openStoreToRead(file);

@@ -52,7 +52,7 @@ export async function run(args: LoadArguments, terminal: Terminal): Promise<Exit
   const skip = args.skip === undefined ? 0 : wholeNumber('--skip', args.skip, 0);
   const { limit } = selection;
   const tuning = readTuning(args);
-  const recording = new Recording(args, terminal.env);
+  const recording = await Recording.from(args, terminal.env);
   const visit = await preparePlace(args, terminal, { access: args['dry-run'] ? 'read' : 'write' });
   const cargo = { dump: await holdDumpFile(args.from, terminal), selection, skip, now: Date.now() };
   try {

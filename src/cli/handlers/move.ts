@@ -14,7 +14,7 @@ export async function run(args: MoveArguments, terminal: Terminal): Promise<Exit
   const selection = await readSelection(args, terminal);
   requireSelection(selection, 'move');
   const tuning = readTuning(args);
-  const recording = new Recording(args, terminal.env);
+  const recording = await Recording.from(args, terminal.env);
   const destination = await readDestination(args, terminal);
   const visit = await preparePlace(args, terminal, { access: args['dry-run'] ? 'read' : 'write' });
 

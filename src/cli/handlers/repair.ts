@@ -21,7 +21,7 @@ export async function run(args: RepairArguments, terminal: Terminal): Promise<Ex
   if (!selection.msgId) throw new UsageError('Say which message to repair, with --msgid.');
   if (!args.body) throw new UsageError('Name the file with the new body, with --body.');
   if (args.convert && args['as-is']) throw new UsageError('--convert and --as-is contradict each other.');
-  const recording = new Recording(args, terminal.env);
+  const recording = await Recording.from(args, terminal.env);
   const keepsCopy = recording.file !== undefined && recording.retention.copiesMs > 0;
   const file = await readBodyFile(args.body, terminal);
   const visit = await preparePlace(args, terminal, { access: args['dry-run'] ? 'read' : 'write' });

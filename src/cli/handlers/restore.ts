@@ -19,8 +19,8 @@ export async function run(args: RestoreArguments, terminal: Terminal): Promise<E
   requireSelection(selection, 'restore');
   if (args.queue !== undefined) objectName('The queue', args.queue);
   const tuning = readTuning(args);
-  const recording = new Recording(args, terminal.env);
-  const file = journalFile(args, terminal.env);
+  const recording = await Recording.from(args, terminal.env);
+  const file = await journalFile(args, terminal.env);
   requireJournal(file);
   const visit = await preparePlace(args, terminal, { access: args['dry-run'] ? 'read' : 'write', needsQueue: false });
 
