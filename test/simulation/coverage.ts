@@ -49,7 +49,7 @@ export const COUNTERS = {
   allowance: [
     'a twin inherits', 'RETRY was lowered', 'overtaken after a fault of its own', 'overtaken by a last attempt',
     'overtaken while it waits after a return', 'a delivery in doubt is not counted', 'a return is taken for a twin',
-    'a reload gave it more attempts',
+    'a reload gave it more attempts', "a twin's counts gave it more attempts",
   ],
 };
 

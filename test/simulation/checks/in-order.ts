@@ -55,6 +55,7 @@ export function inOrder(world) {
       if (first && !stay.isDisturbed) {
         const text = `${process.name} delivered ${subject.name} to ${put.target} after ${first.subject.name}`;
         if (first.wasUsedUp && first.table !== process.table) world.hit('allowance: a reload gave it more attempts');
+        else if (first.wasUsedUp && subject.mayInherit) world.hit("allowance: a twin's counts gave it more attempts");
         else if (first.excuse) world.hit(`allowance: ${first.excuse}`);
         else world.fail('in order', `${text}, which it found later`, subject, first.subject);
       }
