@@ -1,8 +1,10 @@
 // Bundles src/ into one file in dist/, and keeps V8's compiled form of what a start runs beside it.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
+
+const BUNDLE = 'dist/dlqh.js';
 
 /** Large, and needed by few commands. Native modules are loaded by name, so they are never bundled either. */
 const OUTSIDE = ['cli-progress', 'cli-table3', 'prom-client', 'yaml', 'zod'];
@@ -34,10 +36,10 @@ const widthOnDemand = {
   },
 };
 
-rmSync('dist', { recursive: true, force: true });
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
   entryPoints: ['src/cli/main.ts'],
-  outfile: 'dist/dlqh.js',
+  outfile: BUNDLE,
+  write: false,
   bundle: true,
   platform: 'node',
   target: 'node20.19',
@@ -58,6 +60,12 @@ const { metafile } = await build({
   if (!error.errors) throw error;
   process.exit(1);
 });
+
+// A dlqh that starts meanwhile finds a whole bundle, and never the compiled code of another.
+mkdirSync('dist', { recursive: true });
+for (const name of readdirSync('dist')) if (`dist/${name}` !== BUNDLE) rmSync(`dist/${name}`);
+writeFileSync(`${BUNDLE}.partial`, outputFiles[0].contents);
+renameSync(`${BUNDLE}.partial`, BUNDLE);
 
 const heading = 'The files in this folder include code from these packages.\n';
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', [heading, ...notices()].join('\n'));

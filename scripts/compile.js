@@ -4,6 +4,5 @@ import { COMPILED, load } from '../bin/load.js';
 
 const { main, script } = load();
 await main();
-// V8 would not notice a file that was cut short.
 writeFileSync(`${COMPILED}.partial`, script.createCachedData());
 renameSync(`${COMPILED}.partial`, COMPILED);
