@@ -23,8 +23,8 @@ export interface Admission {
   readonly settles: (job: Job, target: TargetKey) => boolean;
   /** Targets for which it gives the same share their room. */
   readonly storeOf: (target: TargetKey) => TargetKey;
-  /** How many messages a target has room for. Asked once a batch for each store. */
-  readonly roomOf: (target: TargetKey) => Promise<number>;
+  /** How many messages a target has room for, counting those drafted. Asked again if they use it all. */
+  readonly roomOf: (target: TargetKey, drafted: number) => Promise<number>;
   /** Whether a job that has to wait for room may do so here. If not, it has been given its outcome. */
   readonly mayWait: (job: Job, target: TargetKey) => boolean;
 }
@@ -96,14 +96,15 @@ export class Backlog {
 
   async #takeFromLanes(batch: Draft, { settles, size }: Admission): Promise<void> {
     for (const [target, lane] of [...this.#lanes]) {
+      const { length } = lane;
       let turn = Math.max(size, MAX_SETTLED_AT_ONCE);
       for (let job = lane.peekFront(); job && batch.fits(job) && turn-- > 0; job = lane.peekFront()) {
         if (!settles(job, target) && !(await batch.admit(job, target))) break;
         lane.shift();
         this.#inLanes--;
       }
-      // A lane that has had its turn goes to the back.
-      this.#lanes.delete(target);
+      // A lane that has had a turn goes to the back, behind any that it has left no room for.
+      if (lane.length < length) this.#lanes.delete(target);
       if (!lane.isEmpty()) this.#lanes.set(target, lane);
       if (batch.jobs.length >= size) break;
     }
@@ -113,7 +114,7 @@ export class Backlog {
 /** A unit of work in the making. */
 class Draft {
   readonly jobs: Job[] = [];
-  readonly #room = new Map<TargetKey, number>();
+  readonly #stores = new Map<TargetKey, { room: number; drafted: number; isFull: boolean }>();
   #bytes = 0;
 
   constructor(private readonly admission: Admission) {}
@@ -130,10 +131,16 @@ class Draft {
 
   /** False if its target has no room for it. */
   async admit(job: Job, target: TargetKey): Promise<boolean> {
-    const store = this.admission.storeOf(target);
-    const room = this.#room.get(store) ?? (await this.admission.roomOf(target));
-    this.#room.set(store, room - 1);
-    if (room > 0) this.add(job);
-    return room > 0;
+    const key = this.admission.storeOf(target);
+    const store = this.#stores.get(key) ?? { room: 0, drafted: 0, isFull: false };
+    this.#stores.set(key, store);
+    if (!store.isFull && store.drafted >= store.room) {
+      store.room = await this.admission.roomOf(target, store.drafted);
+      store.isFull = store.drafted >= store.room;
+    }
+    if (store.isFull) return false;
+    store.drafted++;
+    this.add(job);
+    return true;
   }
 }

@@ -181,7 +181,7 @@ export class Dispatcher {
       settles: (job, target) => this.#holdBack(job, target),
       storeOf: (target) => this.#pacer.storeOf(target),
       // Readings of many targets could hold up a stop, after which no batch is made.
-      roomOf: async (target) => (stop.aborted ? Infinity : this.#pacer.room(target, clock.now())),
+      roomOf: async (target, drafted) => (stop.aborted ? Infinity : this.#pacer.room(target, clock.now(), drafted)),
       mayWait: (job, target) => this.#mayWaitForRoom(job, target),
     });
     beforeBatch();

@@ -26,7 +26,7 @@ export class Pace {
   /** How many more messages it takes before the next look. */
   #room = 0;
   #roomWhenRead = 0;
-  /** While it has more room than this, the reading's age does not matter. */
+  /** Only the room above this may be used on an old reading. */
   #trustedDownTo = Infinity;
   #lookAt = -Infinity;
   #lookEveryMs = 50;
@@ -51,11 +51,15 @@ export class Pace {
     return waitMs > READING_LASTS_MS ? 0 : Math.max(0, waitMs);
   }
 
-  /** How many messages may be put now. Ask only between units of work. */
-  async room(now: number): Promise<number> {
-    const isDue = this.#room === 0 ? this.waitMs(now) === 0 : this.#room <= this.#trustedDownTo && now >= this.#lookAt;
-    if (!this.#hasGivenUp && isDue) await this.#look(now);
-    return this.#hasGivenUp ? Infinity : this.#room;
+  /**
+   * How many messages may be put now, counting those `drafted` for the next unit of work. It may say more when they have
+   * used up its last answer. Ask only between units of work.
+   */
+  async room(now: number, drafted = 0): Promise<number> {
+    if (this.#hasGivenUp) return Infinity;
+    if (this.#room === 0 ? this.waitMs(now) > 0 : now < this.#lookAt) return this.#room;
+    const onTrust = this.#room - this.#trustedDownTo;
+    return onTrust > drafted ? onTrust : this.#roomAfterLook(now);
   }
 
   took(now: number): void {
@@ -69,6 +73,11 @@ export class Pace {
   filled(now: number): boolean {
     this.#starve(now, Infinity);
     return !this.#hasGivenUp;
+  }
+
+  async #roomAfterLook(now: number): Promise<number> {
+    await this.#look(now);
+    return this.#hasGivenUp ? Infinity : this.#room;
   }
 
   async #look(now: number): Promise<void> {
@@ -85,7 +94,7 @@ export class Pace {
     const isMostlyEmpty = 2 * fill.depth < limit;
     if (isMostlyEmpty) this.#lookEveryMs = Math.max(MIN_LOOK_MS, this.#lookEveryMs / 2);
     this.#room = this.#roomWhenRead = limit - fill.depth;
-    this.#trustedDownTo = this.#room - (isMostlyEmpty ? fill.maxDepth * SHARE_ON_TRUST : 0);
+    this.#trustedDownTo = this.#room - (isMostlyEmpty ? Math.floor(fill.maxDepth * SHARE_ON_TRUST) : 0);
     this.#lookAt = now + READING_LASTS_MS;
   }
 

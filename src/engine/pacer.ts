@@ -37,8 +37,8 @@ export class Pacer {
     return this.#stores.get(target) ?? target;
   }
 
-  async room(target: TargetKey, now: number): Promise<number> {
-    return (await this.#paceOf(target)?.room(now)) ?? Infinity;
+  async room(target: TargetKey, now: number, drafted: number): Promise<number> {
+    return (await this.#paceOf(target)?.room(now, drafted)) ?? Infinity;
   }
 
   /** A put found it full. True if that message is to be tried again in this pass. */

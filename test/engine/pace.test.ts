@@ -27,7 +27,7 @@ describe('the pace of a target', () => {
     const { pace, roomAt } = gauged((now) => (now === 0 ? 0 : 500));
     await roomAt(0);
     for (let put = 0; put < 9; put++) pace.took(0);
-    expect(await roomAt(60_000)).toBe(791);
+    expect(await roomAt(60_000)).toBe(1);
     pace.took(60_000);
     expect(await roomAt(60_001)).toBe(300);
   });

@@ -139,6 +139,30 @@ describe('a slow target', () => {
     expect(consumer.deepest).toBe(400);
   });
 
+  it('gives each of its names a turn', async () => {
+    rig.qm.define('ALIAS', { type: 'alias', baseQueue: 'APP.IN' });
+    rig.add(numbered(6000).map((body, at) => deadLetter(at % 10 ? { body } : { body: 'alias', destQ: 'ALIAS' })));
+    const consumer = consume(100, 60);
+    await rig.once(RULES);
+    expect(consumer.bodies.lastIndexOf('alias')).toBeLessThan(2000);
+  });
+
+  it('that others have filled since its depth was read is kept under --max-fill', async () => {
+    const { qm, clock } = rig;
+    rig.add(letters(['first']));
+    clock.after(2000, () => rig.add(letters(['second'])));
+    clock.after(10_000, () =>
+      qm.addAll(
+        'APP.IN',
+        numbered(398).map(() => plainMessage()),
+      ),
+    );
+    clock.after(30_000, () => rig.add(letters(numbered(100))));
+    rig.stopAfter(33);
+    await rig.run(`RETRYINT(60)\n${RULES}`);
+    expect(qm.depth('APP.IN')).toBe(404);
+  });
+
   it('keeps its part of --limit', async () => {
     rig.add(letters(numbered(480)), letters(numbered(100, 'late'), { destQ: 'PARKED' }));
     consume(100, 20);
