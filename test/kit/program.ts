@@ -44,7 +44,12 @@ export class Workspace {
     });
     const printed = (pattern) =>
       new Promise<void>((done, fail) => {
-        const look = () => pattern.test(output()) && done();
+        const look = () => {
+          if (!pattern.test(output())) return;
+          // Each look reads all the output so far, which would slow a long run down more and more.
+          for (const stream of [child.stdout, child.stderr]) stream.off('data', look);
+          done();
+        };
         child.stdout.on('data', look);
         child.stderr.on('data', look);
         ended.then(() => fail(new Error(`dlqh ended without printing ${pattern}:\n${output()}`)));

@@ -95,6 +95,9 @@ async function soakFor(ticks: number, standIn: StandIn, workspace: Workspace) {
       `${queueManager.depth(DLQ)} messages are stuck on ${DLQ}:\n${log.slice(-3000)}`,
     );
   }
+  await sleep(1000);
+  const metrics = await (await fetch(`${url}/metrics`)).text();
+  assert.doesNotMatch(metrics, /^dlqh_messages\{/m, 'A series has outlived its messages');
   handler.child.kill('SIGTERM');
   const { status, json } = await handler.ended;
   assert.equal(status, 0, log.slice(-2000));
