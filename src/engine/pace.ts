@@ -40,14 +40,10 @@ export class Pace {
     private readonly maxFillPercent: number,
   ) {}
 
-  /** When there may be room, if there is none now. */
-  get readyAt(): number {
-    return this.#hasGivenUp || this.#room > 0 ? -Infinity : this.#lookAt;
-  }
-
-  /** How long until then. No look is put off for long, so one that is far off means that the clock was set back. */
+  /** How long until there may be room. No look is put off for long, so one far off means that the clock was set back. */
   waitMs(now: number): number {
-    const waitMs = this.readyAt - now;
+    if (this.#hasGivenUp || this.#room > 0) return 0;
+    const waitMs = this.#lookAt - now;
     return waitMs > READING_LASTS_MS ? 0 : Math.max(0, waitMs);
   }
 

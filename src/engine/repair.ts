@@ -4,12 +4,10 @@ import { type Message, isWhole, wholeMessage } from '../message/message.js';
 import { type Target, namesLocalQueue } from '../message/names.js';
 import { propertiesOf } from '../message/properties.js';
 import { RFH2_FORMAT } from '../message/rfh2.js';
+import { SEGMENT_FLAGS } from '../message/unputtable.js';
 import type { BrowsedLetter } from '../mq/cursor.js';
 import { identify, sightingOf } from './identity.js';
 import { type Step, deliveryTo } from './step.js';
-
-/** MQMF_SEGMENT and MQMF_LAST_SEGMENT. */
-const SEGMENT_FLAGS = 0x2 | 0x4;
 
 export type Irreparable =
   'no-destination' | 'own-queue' | 'segment' | 'too-long' | 'broken-header' | 'buried-header' | 'broken-rfh2';

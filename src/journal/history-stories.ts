@@ -1,3 +1,4 @@
+import { STAMP_RESOLUTION_MS } from '../engine/lineage.js';
 import type { Entry, PastAttempt, Stay } from './history-rows.js';
 
 /** One stay, with its attempts, oldest first. */
@@ -21,9 +22,6 @@ interface Link {
   readonly leaves: (chapter: Chapter) => Passage | undefined;
   readonly arrives: (stay: Stay) => Passage | undefined;
 }
-
-/** An MQDLH gives its time in hundredths of a second. */
-const STAMP_RESOLUTION_MS = 10;
 
 const placeOf = ({ queueManager, queue }: Pick<Stay, 'queueManager' | 'queue'>) => `${queueManager} ${queue}`;
 const seenThere = (stay: Stay): Passage => [placeOf(stay), stay.firstSeenAt];

@@ -15,6 +15,7 @@ import { causeText, targetText } from '../../report/names.js';
 import { countLines, plannedJson } from '../../report/plan.js';
 import { type Palette, count, plural, printable } from '../../report/text.js';
 import { confirm } from '../ask.js';
+import { Flow } from '../browsing.js';
 import { readTuning } from '../changes.js';
 import { type LoadArguments, loadFlags } from '../commands/load.js';
 import { type HeldDump, holdDumpFile } from '../dump-file.js';
@@ -149,10 +150,9 @@ async function rehearse(cargo: Cargo, survey: Survey, place: Place, args: LoadAr
   let room = cargo.selection.limit;
   if (args.json) {
     for (const line of doubtLines(cargo.dump, survey)) err.line(line);
+    const flow = new Flow(out);
     for await (const { letter } of messagesOf(cargo)) {
-      if (room-- === 0 || out.closed.aborted) break;
-      out.line(plannedJson(loadStep(letter, place.queue)));
-      await out.drained();
+      if (room-- === 0 || !(await flow.write([plannedJson(loadStep(letter, place.queue))]))) break;
     }
   } else {
     for (const line of surveyLines(cargo, survey, place, out.palette)) out.line(line);
