@@ -39,6 +39,9 @@ const [SHIFT_OUT, SHIFT_IN] = [0x0e, 0x0f];
 const UTF16_LITTLE = [1202, 1203, 13490, 17586];
 const UTF16 = [1200, 1201, 1204, 1205, 13488, 17584, 21680, 61952];
 
+/** There are two CCSIDs of each kind: big-endian, little-endian, and as its Encoding says. */
+export const isUtf32 = (ccsid: number): boolean => ccsid >= 1232 && ccsid <= 1237;
+
 const native = (encoding: 'latin1' | 'utf8'): WritableCharset => ({
   family: 'ascii',
   decode: (bytes, start, end) => bytes.toString(encoding, start, end),
@@ -108,6 +111,23 @@ const utf16 = (isLittle: boolean): Charset => ({
   encode: (text) => (isLittle ? Buffer.from(text, 'utf16le') : Buffer.from(text, 'utf16le').swap16()),
 });
 
+const utf32 = (isLittle: boolean): Charset => ({
+  family: 'wide',
+  decode(whole, start, end) {
+    const bytes = whole.subarray(start, end);
+    const mark = bytes.toString('hex', 0, 4);
+    const read = mark === 'fffe0000' || (isLittle && mark !== '0000feff') ? 'readUInt32LE' : 'readUInt32BE';
+    const text = Buffer.allocUnsafe(bytes.length + 2);
+    let length = 0;
+    for (let at = 0; at < bytes.length; at += 4) {
+      const point = at + 4 <= bytes.length ? bytes[read](at) : Infinity;
+      if (point > 0xffff && point <= 0x10ffff) length += text.write(String.fromCodePoint(point), length, 'utf16le');
+      else length = text.writeUInt16LE(point < 0xd800 || (point > 0xdfff && point <= 0xffff) ? point : 0xfffd, length);
+    }
+    return text.toString('utf16le', 0, length);
+  },
+});
+
 export function writableCharsetOf(ccsid: number): WritableCharset | undefined {
   let charset = writable.get(ccsid);
   if (charset) return charset;
@@ -116,12 +136,13 @@ export function writableCharsetOf(ccsid: number): WritableCharset | undefined {
   return charset;
 }
 
-/** The character set of a CCSID, if dlqh knows it. UTF-16 takes its byte order from the MQ encoding beside it. */
+/** The character set of a CCSID, if dlqh knows it. A wide one can take its byte order from the encoding. */
 export function charsetOf(ccsid: number, encoding = 0): Charset | undefined {
   const known = writable.get(ccsid);
   if (known) return known;
   if (UTF16.includes(ccsid)) return utf16(isLittleEndian(encoding));
   if (UTF16_LITTLE.includes(ccsid)) return utf16(true);
+  if (isUtf32(ccsid)) return utf32(ccsid >= 1236 ? isLittleEndian(encoding) : ccsid >= 1234);
   const [label, singleBytes] = [LABEL_OF[ccsid], SINGLE_BYTES_OF[ccsid]];
   if (label) return labelled(label);
   const charset = writableCharsetOf(singleBytes ?? ccsid);

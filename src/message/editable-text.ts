@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { TEXT_FORMAT } from './body.js';
-import { type Charset, charsetOf } from './charset.js';
+import { type Charset, charsetOf, isUtf32 } from './charset.js';
 import type { DataDescription } from './message.js';
 
 /** Text that can be written back: whatever an edit leaves alone keeps its bytes. */
@@ -32,7 +32,7 @@ export function editableText(bytes: Buffer, { ccsid, encoding }: Omit<DataDescri
   // A byte order mark overrides the Encoding.
   const marked = { fffe: 2, feff: 1 }[bytes.toString('hex', 0, 2)];
   const declared = charsetOf(ccsid, encoding);
-  const charset = declared?.family === 'wide' && marked ? charsetOf(UTF16, marked) : declared;
+  const charset = declared?.family === 'wide' && !isUtf32(ccsid) && marked ? charsetOf(UTF16, marked) : declared;
   if (!charset) return undefined;
   const isUnicode = charset.family === 'wide' || ccsid === UTF8 || ccsid === UTF8_WITH_PRIVATE_USE;
   const read = isUnicode ? unicodeText(bytes, charset) : legacyText(bytes, ccsid, charset);

@@ -37,6 +37,12 @@ describe('a CCSID', () => {
     [1200, 273, 'fffeac20', '\uFEFF€'],
     [1200, 546, 'ac20', '€'],
     [1200, 273, '20ac', '€'],
+    [1232, 546, '000020ac0001f600', '€😀'],
+    [1234, 273, 'ac200000', '€'],
+    [1236, 546, 'ac200000', '€'],
+    [1236, 546, '0000feff000020ac', '\uFEFF€'],
+    [1236, 273, 'fffe0000ac200000', '\uFEFF€'],
+    [1232, 273, '001100000000d8000000004100', '\uFFFD\uFFFDA\uFFFD'],
   ])('%d in encoding %d reads %s as %s, but no header is written in it', (ccsid, encoding, hex, text) => {
     expect(charsetOf(ccsid, encoding).decode(Buffer.from(hex, 'hex'))).toBe(text);
     expect(writableCharsetOf(ccsid)).toBeUndefined();

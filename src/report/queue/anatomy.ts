@@ -1,6 +1,6 @@
 import type { Body, MessagePart } from '../../inspect/anatomy.js';
 import type { NamedParameter } from '../../inspect/pcf.js';
-import { LATIN1, charsetOf } from '../../message/charset.js';
+import { LATIN1, charsetOf, isUtf32 } from '../../message/charset.js';
 import type { NamedFields } from '../../message/fields.js';
 import { partOf } from '../../message/group.js';
 import { deadLetteredAt } from '../../message/parsed-message.js';
@@ -55,7 +55,8 @@ export const GLOSSES: Readonly<Record<string, (value: number) => string | undefi
   Encoding: (value) => [undefined, 'big-endian', 'little-endian'][value & 0x0f],
   CodedCharSetId(ccsid) {
     const family = charsetOf(ccsid)?.family;
-    if (family === 'ebcdic' || family === 'wide') return family === 'wide' ? 'UTF-16' : 'EBCDIC';
+    if (family === 'ebcdic') return 'EBCDIC';
+    if (family === 'wide') return isUtf32(ccsid) ? 'UTF-32' : 'UTF-16';
     return ccsid === 1208 ? 'UTF-8' : ccsid === -2 ? 'inherited' : undefined;
   },
 };
