@@ -103,9 +103,9 @@ export class MessageGroupCounter {
     else this.#forgotten++;
   }
 
-  #addUnfollowed({ header }: ParsedMessage, row: Row): void {
+  #addUnfollowed(message: ParsedMessage, row: Row): void {
     if (row) this.#unfollowed++;
-    const [firstRows, destination] = [this.#firstRowsByDestination, header?.destQ];
+    const [firstRows, destination] = [this.#firstRowsByDestination, destinationOf(message)?.queue];
     if (!firstRows.has(destination) && firstRows.size < this.maxGroups) firstRows.set(destination, row);
     if (firstRows.get(destination) !== row) this.#cut(row, firstRows.get(destination));
   }

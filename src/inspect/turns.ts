@@ -1,5 +1,5 @@
 import Denque from 'denque';
-import type { GroupParts } from '../message/group.js';
+import type { GroupParts, Part } from '../message/group.js';
 import type { ParsedMessage } from '../message/parsed-message.js';
 
 /** The most turns that wait behind a group which is not complete yet. Later ones overtake it, as they do in a run. */
@@ -9,6 +9,7 @@ const MAX_WAITING = 20_000;
 export interface FoundGroup {
   readonly groupId: string;
   readonly destQ: string | undefined;
+  readonly remote: Part['remote'];
   /** How many members were found, and how many of those the selection takes. */
   readonly size: number;
   readonly selected: number;

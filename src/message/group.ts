@@ -2,7 +2,9 @@ import { DEAD_LETTER_HEADER_LENGTH } from './dead-letter-header.js';
 import { ID_LENGTH } from './descriptor.js';
 import { structureOf } from './headers.js';
 import type { Message } from './message.js';
+import type { Target } from './names.js';
 import { layersOf } from './parsed-message.js';
+import { remoteDestinationOf } from './transmission.js';
 
 const [SEGMENT, LAST_SEGMENT, IN_GROUP, LAST_IN_GROUP] = [0x2, 0x4, 0x8, 0x10];
 export const SEGMENT_FLAGS = SEGMENT | LAST_SEGMENT;
@@ -17,6 +19,8 @@ export interface Part {
   /** How many bytes of the logical message it holds. */
   readonly length: number;
   readonly flags: number;
+  /** Where its MQXQH sends it, if it has one. */
+  readonly remote?: Target | undefined;
 }
 
 export const isSegment = ({ flags }: Part): boolean => (flags & SEGMENT_FLAGS) !== 0;
@@ -26,7 +30,10 @@ const hasFlags = (flags: number) => (flags & (SEGMENT_FLAGS | GROUP_FLAGS)) !== 
 /** From the MQMD, or else from an MQMDE. A GroupId alone does not make a message part of anything. */
 export const partOf = (message: Message): Part | undefined => partsOf(message)[0];
 
-/** Every place that a message is said to have: by its MQMD, then by each MQMDE. */
+/**
+ * Every place that a message is said to have: by its MQMD, then by each MQMDE. The MQMD inside an MQXQH is of version 1,
+ * so on a transmission queue the fields are in an MQMDE behind that.
+ */
 export function partsOf(message: Message): Part[] {
   const { md, data, length } = message;
   const { headers, deadLetterHeaders } = layersOf(message);
@@ -51,7 +58,8 @@ export function partsOf(message: Message): Part[] {
     const start = header.offset + header.length;
     add(mde.hex(32, ID_LENGTH), mde.integer(56), mde.integer(60), mde.integer(64), mde.integer(68), start);
   }
-  return parts;
+  const remote = parts.length > 0 && remoteDestinationOf(message);
+  return remote ? parts.map((part) => ({ ...part, remote })) : parts;
 }
 
 /** What has been seen of one logical message that was cut into segments. */

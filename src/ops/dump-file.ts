@@ -49,7 +49,7 @@ export async function holdDumpFile(file: string, context: Context): Promise<Held
   const handle = await hold().catch((error: unknown) => Promise.reject(refusal(name, error)));
   const version = async () => handle.stat().then(({ size, mtimeMs }) => `${size} ${mtimeMs}`);
   const held = await version();
-  let readings = 0;
+  let wasRead = false;
   async function* chunks() {
     for (let position = 0; ;) {
       const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
@@ -60,12 +60,12 @@ export async function holdDumpFile(file: string, context: Context): Promise<Held
     }
   }
   async function* messages() {
-    const isFirst = ++readings === 1;
     try {
       yield* readDump(chunks());
+      wasRead = true;
     } catch (error) {
       // Bad input says that nothing was touched, which by a later reading may not be so.
-      throw new DlqhError(isFirst ? 'input' : 'failed', 'bad-dump', refusal(name, error).message);
+      throw new DlqhError(wasRead ? 'failed' : 'input', 'bad-dump', refusal(name, error).message);
     }
   }
   return { name, messages, close: () => handle.close() };

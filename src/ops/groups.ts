@@ -9,20 +9,24 @@ export function membershipOf(
   queueManager: string,
 ): { readonly part: Part; readonly key: string } | undefined {
   const part = partOf(message);
-  const key = part && groupKeyOf({ ...message.header, groupId: part.groupId }, queueManager);
+  const key = part && groupKeyOf({ ...part, ...message.header }, queueManager);
   return part && key ? { part, key } : undefined;
 }
 
 export class Group implements FoundGroup {
+  readonly groupId: string;
+  readonly remote: Part['remote'];
   size = 0;
   selected = 0;
   /** A queue can hold very many groups, so one that is complete lets go of its parts. */
   #parts: GroupParts | undefined = new GroupParts();
 
   constructor(
-    readonly groupId: string,
+    { groupId, remote }: Part,
     readonly destQ: string | undefined,
-  ) {}
+  ) {
+    [this.groupId, this.remote] = [groupId, remote];
+  }
 
   add(part: Part, isSelected: boolean): void {
     this.size++;
@@ -50,7 +54,7 @@ export class OpenGroups {
   add(message: ParsedMessage, isSelected: boolean): Group | undefined {
     const member = membershipOf(message, this.queueManager);
     if (!member) return undefined;
-    const group = this.#open.get(member.key) ?? new Group(member.part.groupId, message.header?.destQ);
+    const group = this.#open.get(member.key) ?? new Group(member.part, message.header?.destQ);
     group.add(member.part, isSelected);
     if (group.isComplete) this.#open.delete(member.key);
     else this.#open.set(member.key, group);

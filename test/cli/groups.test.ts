@@ -1,5 +1,6 @@
 import { memberFields } from '../../src/message/member-fields.js';
 import { DLQ } from '../kit/engine.js';
+import { HOST, PC, chained } from '../kit/headers.js';
 import { deadLetter, plainMessage } from '../kit/messages.js';
 import { useSandbox } from '../kit/sandbox.js';
 import { suggestedIn } from './suggested.js';
@@ -230,4 +231,27 @@ it('a preview counts the reports that messages with no dead-letter header will r
   ]);
   await dlqh(['discard', '--all', '--yes']);
   expect(await reportsOf('restore', '--all')).toEqual([coa]);
+});
+
+describe('a transmission queue', () => {
+  it.each([PC, HOST])('has a group for each destination of one GroupId, in headers written as %j', async (own) => {
+    const member = (queue, sequence) =>
+      chained(
+        [
+          ['MQXQH', { at: { 8: queue, 56: 'QMB' } }],
+          ['MQMDE', { at: { 32: 'G', 56: sequence, 64: sequence === 2 ? 24 : 8, 68: -1 } }],
+        ],
+        'body',
+        { own },
+      );
+    const [, other] = box().add(member('PAY', 1), member('SHIP', 1), member('PAY', 2));
+    expect((await dlqh(['summary', '--json'])).json('message-group')).toMatchObject([
+      { destQ: 'SHIP', count: 1, complete: false },
+      { destQ: 'PAY', count: 2, complete: true },
+    ]);
+    const { stderr } = await dlqh(['discard', '--msgid', idOf(other), '--yes']);
+    expect(stderr).toContain('for SHIP at QMB: 1 part');
+    await dlqh(['move', '--all', '--to', 'PARKED', '--keep-header', '--limit', '1', '--yes'], 1);
+    expect(box().messages(DLQ)).toHaveLength(2);
+  });
 });

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync } from 'node:fs';
 import { dumpMessage } from '../../src/dump/write.js';
 import { type Site, useConnectedProgram } from '../kit/connected.js';
 import { letters } from '../kit/engine.js';
-import { deadLetter, numbered, plainMessage } from '../kit/messages.js';
+import { deadLetter, group, numbered, plainMessage } from '../kit/messages.js';
 import { describeWithStandIn } from '../stand-in/index.js';
 import { suggestedIn } from './suggested.js';
 
@@ -133,6 +133,64 @@ describeWithStandIn('dlqh load', () => {
     expect(await story(sent[0])).toContain('either put on PARKED at QMA or not loaded');
     await dlqh([...suggestedIn(stderr)[way], '--yes']);
     expect(site.bodies('PARKED')).toEqual(['a', 'b', 'c']);
+  });
+
+  describe('with groups', () => {
+    const mixed = () => {
+      const [a, b] = [group('A', 3), group('B', 2)];
+      return [deadLetter({ body: 'x' }), a[0], b[0], deadLetter({ body: 'y' }), a[1], b[1], a[2]];
+    };
+    const GATHERED = ['x', 'A1', 'A2', 'A3', 'B1', 'B2', 'y'];
+
+    it('puts each in one unit of work, in the place of its first member', async () => {
+      const { stderr } = await load(mixed(), ['--yes', '--batch', '1']);
+      expect([site.bodies('PARKED'), site.mq.calls.commit]).toEqual([GATHERED, 4]);
+      expect(stderr).toMatch(/Group 410+ for APP.IN: 3 parts/);
+    });
+
+    it('keeps the order of the file with --split-groups', async () => {
+      await load(mixed(), ['--yes', '--split-groups', '--limit', '4']);
+      expect(site.bodies('PARKED')).toEqual(['x', 'A1', 'B1', 'y']);
+    });
+
+    it('puts none of one that the target cannot take, and goes on with it or without it', async () => {
+      const sent = mixed().with(4, group('A', 3, { body: 'long'.repeat(20) })[1]);
+      site.qm.alter('PARKED', { maxMessageLength: 200 });
+      const { stderr } = await load(sent, ['--yes'], 1);
+      expect([site.bodies('PARKED'), stderr]).toEqual([['x'], expect.stringContaining('group of messages 2 to 4')]);
+      await dlqh([...suggestedIn(stderr)[1], '--yes']);
+      expect(site.bodies('PARKED')).toEqual(['x', 'B1', 'B2', 'y']);
+    });
+
+    it('goes on after a commit in doubt with no member lost or doubled', async () => {
+      site.mq.next('commit', { cut: 'after' });
+      const { stderr } = await load(mixed(), ['--yes', '--batch', '4'], 3);
+      await dlqh([...suggestedIn(stderr)[1], '--yes']);
+      expect(site.bodies('PARKED')).toEqual(GATHERED);
+    });
+
+    it('stops before one that --limit would cut', async () => {
+      const sent = mixed();
+      expect((await load(sent, ['--limit', '3', '--dry-run', '--json'])).json('planned')).toHaveLength(1);
+      const { stderr } = await load(sent, ['--limit', '3', '--yes']);
+      expect(site.bodies('PARKED')).toEqual(['x']);
+      await dlqh([...suggestedIn(stderr)[0], '--yes']);
+      expect(site.bodies('PARKED')).toEqual(GATHERED);
+    });
+
+    it('leaves one that the selection or --skip takes a part of', async () => {
+      const sent = mixed();
+      await load(sent, ['--grep', 'A2', '--dry-run'], 1);
+      await load(sent, ['--grep', 'A2', '--yes'], 1);
+      const { stderr } = await load(sent, ['--skip', '2', '--yes'], 1);
+      expect([site.bodies('PARKED'), stderr]).toEqual([['B1', 'B2', 'y'], expect.stringContaining('2 of the 3')]);
+      await dlqh([...suggestedIn(stderr).at(-1), '--yes']);
+      expect(site.bodies('PARKED').slice(3)).toEqual(['A1', 'A2', 'A3']);
+    });
+
+    it('refuses a file with a fault behind a group as bad input', async () => {
+      await dlqh(command(`${dumpOf(mixed()).toString()}A FMT MQSTR\nX 4\n`, ['--yes']), 2);
+    });
   });
 
   it('waits for a consumer to make room', async () => {

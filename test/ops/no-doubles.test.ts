@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SimulatedClock } from '../../src/cases/simulated-clock.js';
 import { planDiscard, planRestore } from '../../src/index.js';
+import { LoadOrder } from '../../src/ops/change/load-order.js';
 import { checkDump, planLoad } from '../../src/ops/change/load.js';
 import { holdDumpFile } from '../../src/ops/dump-file.js';
 import { forecastTable } from '../../src/ops/query/dry-run.js';
@@ -32,9 +33,9 @@ const FORCE = { all: true, force: true };
 async function load(body, msgId = '', request: object = { journal: rig.file }) {
   const file = join(rig.folder, 'dump');
   writeFileSync(file, `A FMT MQSTR\n${msgId && `A MSI ${msgId.padEnd(48, '0')}\n`}S "${body}"\n`);
-  const dump = await holdDumpFile(file, {});
+  const dump = new LoadOrder(await holdDumpFile(file, {}));
   const parsed = { batch: 100, 'max-fill': 80, ...request } as never;
-  return outcomeOf(planLoad(await open(), parsed, await checkDump(dump, parsed))).finally(dump.close);
+  return outcomeOf(planLoad(await open(), parsed, await checkDump(dump, parsed))).finally(() => dump.close());
 }
 
 describe('a unit of work in doubt', () => {

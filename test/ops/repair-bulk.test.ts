@@ -3,7 +3,7 @@ import { shellFilter } from '../../src/cli/filter.js';
 import { withQueue } from '../../src/index.js';
 import { recordedCommandLine } from '../../src/journal/command-line.js';
 import { repairStep } from '../../src/ops/change/repair-step.js';
-import { Spool } from '../../src/ops/change/repair-spool.js';
+import { Spool } from '../../src/ops/change/spool.js';
 import { planRepair, repairRequest } from '../../src/ops/change/repair.js';
 import { parseRequest } from '../../src/ops/request.js';
 import { DLQ } from '../kit/engine.js';
@@ -225,7 +225,7 @@ describe('a filter', () => {
       expect(readFileSync(link, 'latin1')).not.toContain('CARD');
     }
     spool.close();
-    expect(() => new Spool(0, box().path('absent')).keep(Buffer.from('x'))).toThrow('Cannot keep the new bodies');
+    expect(() => new Spool(0, box().path('absent')).keep(Buffer.from('x'))).toThrow('Cannot keep message data');
   });
 
   (process.platform === 'win32' ? describe.skip : describe)('in the shell', () => {

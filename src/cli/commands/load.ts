@@ -1,4 +1,5 @@
 import { type CheckedDump, checkDump, loadRequest, planLoad } from '../../ops/change/load.js';
+import { LoadOrder } from '../../ops/change/load-order.js';
 import { type PlanResult } from '../../ops/change/plan.js';
 import { holdDumpFile } from '../../ops/dump-file.js';
 import { badInput } from '../../ops/errors.js';
@@ -12,6 +13,7 @@ import { onQueue } from '../connect.js';
 import { changeFlags } from '../flags/shared.js';
 import { flagWords } from '../hints/follow-up.js';
 import { suggest } from '../hints/suggest.js';
+import { limitAdvice, partAdvice } from '../hints/whole-group.js';
 import { doneIf } from '../terminal/exit.js';
 
 export default defineCommand({
@@ -26,14 +28,20 @@ export default defineCommand({
   ],
   async run(request, call) {
     if (!request.from) throw badInput('Name the file to load, with --from.');
-    const held = await holdDumpFile(request.from, call.context);
+    const held = new LoadOrder(await holdDumpFile(request.from, call.context), request['split-groups']);
     try {
       const dump = await checkDump(held, request, call.context);
       return await onQueue(request, call, { access: request['dry-run'] ? 'read' : 'write' }, async (queue) => {
         const plan = await planLoad(queue, request, dump, call.context);
-        if (request['dry-run']) return rehearse(plan, dump, request.json, call);
         const afterwards = (result: PlanResult) => unfinishedLoadLines(plan, result, request, resumer(plan, call));
-        return execute(plan, () => loadLines(dump, queue, call.err.palette), { afterwards }, request, call);
+        const status = request['dry-run']
+          ? await rehearse(plan, dump, request.json, call)
+          : await execute(plan, () => loadLines(dump, queue, call.err.palette), { afterwards }, request, call);
+        const given = without(call.given, ['skip']);
+        // Once it has run, the command for the rest takes that group too.
+        call.err.lines([...partAdvice(plan, given), ...limitAdvice(plan.result ? undefined : plan.cut, plan, given)]);
+        if (request['dry-run']) call.err.line(DRY_RUN);
+        return status;
       });
     } finally {
       await held.close();
@@ -44,17 +52,16 @@ export default defineCommand({
 async function rehearse(plan: LoadPlan, dump: CheckedDump, json: boolean | undefined, { out, err }: CliCall) {
   const forecast = await plan.forecast();
   const [{ refusal } = { refusal: undefined }] = forecast.targets;
-  async function* records(room = plan.limit) {
-    for await (const step of plan.steps) {
-      if (room-- === 0) return;
-      yield plannedJson(step, refusal);
+  async function* records(room = plan.allowed) {
+    for await (const job of plan.jobs()) {
+      if ((room -= job.length) < 0) return;
+      for (const step of job) yield plannedJson(step, refusal);
     }
   }
-  const stop = plan.limit < dump.total ? [`It would stop after ${plural(plan.limit, 'message')}.`] : [];
+  const stop = plan.allowed < dump.total ? [`It would stop after ${plural(plan.allowed, 'message')}.`] : [];
   await out.print(json ? records() : [...loadLines(dump, plan.queue, out.palette), ...stop]);
   (json ? err : out).lines(targetLines(forecast));
-  err.line(DRY_RUN);
-  return doneIf(refusal === undefined);
+  return doneIf(refusal === undefined && plan.staying.length === 0 && plan.allowed > 0);
 }
 
 /** Gives the command that loads at most `limit` of the messages after the first `skip`. */

@@ -1,5 +1,5 @@
 import { readBodyFile } from '../../ops/change/body-file.js';
-import { Spool } from '../../ops/change/repair-spool.js';
+import { Spool } from '../../ops/change/spool.js';
 import { type RepairPlan, checkRepair, planRepair, repairRequest } from '../../ops/change/repair.js';
 import { notEmpty, optional } from '../../ops/request.js';
 import {

@@ -7,8 +7,9 @@ import type { Note } from '../model/ledger.js';
 import type { StepOutcome } from '../model/outcome.js';
 import { type Job, type Step, jobsOf } from '../model/step.js';
 
-/** Steps that carry their own messages, and are read no faster than they are made. */
-export interface StepStream extends AsyncIterable<Step> {
+/** Jobs whose steps carry their own messages, and are read no faster than they are made. */
+export interface StepStream extends AsyncIterable<Job> {
+  /** In steps. */
   readonly length: number;
 }
 
@@ -43,7 +44,7 @@ export class PlanRunner {
     const dispatcher = new Dispatcher(session, this.options);
     const grouping = { queueManager: connection.queueManager, splitsGroups: this.options.splitGroups ?? false };
     try {
-      for await (const job of isStream ? oneByOne(steps) : jobsOf(steps, grouping)) {
+      for await (const job of isStream ? steps : jobsOf(steps, grouping)) {
         dispatcher.submit(job);
         // Steps that hold their data are not left to wait for room while more are read.
         if (dispatcher.isBatchReady) await this.#dispatch(dispatcher, isStream ? 'all' : 'ready');
@@ -111,8 +112,4 @@ export class PlanRunner {
     this.#notes = [];
     if (notes.length > 0) await this.options.ledger.note(notes);
   }
-}
-
-async function* oneByOne(steps: StepStream): AsyncGenerator<Job> {
-  for await (const step of steps) yield [step];
 }

@@ -59,11 +59,14 @@ export interface MessageRef {
   readonly deadLetteredAt: number | undefined;
   /** In hex, if it is part of a group or a segment. */
   readonly groupId?: string | undefined;
+  /** Where its MQXQH sends it, if it is such a part and has one. */
+  readonly remote?: Target | undefined;
   /** The queue for which AMS has sealed its body, if the browse showed that. */
   readonly sealedFor?: string | undefined;
 }
 
 export function refOf(message: ParsedMessage, identity: Identity): MessageRef {
+  const part = partOf(message);
   return {
     identity,
     length: message.length,
@@ -72,7 +75,8 @@ export function refOf(message: ParsedMessage, identity: Identity): MessageRef {
     destQ: message.header?.destQ,
     destQMgr: message.header?.destQMgr,
     deadLetteredAt: deadLetteredAt(message),
-    groupId: partOf(message)?.groupId,
+    groupId: part?.groupId,
+    remote: part?.remote,
     sealedFor: sealedFor(message, message.header?.destQ),
   };
 }
@@ -90,9 +94,10 @@ export const sealsTwice = (ref: MessageRef, { target, keepHeader }: { target: Ta
 
 /** The same for all the members of a group: they have one GroupId and one destination. A blank DestQMgr is `local`. */
 export const groupKeyOf = (
-  { groupId, destQ = '', destQMgr = '' }: Partial<MessageRef>,
+  { groupId, destQ = '', destQMgr = '', remote }: Partial<MessageRef>,
   local = '',
-): string | undefined => groupId && `${groupId}${destQ}\0${destQMgr || local}`;
+): string | undefined =>
+  groupId && `${groupId}${destQ}\0${destQMgr || local}${remote ? `\0${remote.queue}\0${remote.queueManager}` : ''}`;
 
 /**
  * The last guard before a put or a discard: is the message that a get returned the one that was browsed? `length` is

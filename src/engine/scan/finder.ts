@@ -74,7 +74,7 @@ export class Finder {
     const { selects, splitGroups, clock } = this.options;
     const now = clock.now();
     const part = splitGroups || !isDeadLetter(message) ? undefined : partOf(message);
-    const key = part && groupKeyOf({ groupId: part.groupId, ...message.header }, this.session.connection.queueManager);
+    const key = part && groupKeyOf({ ...part, ...message.header }, this.session.connection.queueManager);
     const found = selects && !selects(message, now) ? 'part-selected' : await this.#track(message, identity, now);
     if (!found || !part || !key) return typeof found === 'string' ? undefined : found;
     if (typeof found !== 'string' && this.groups.isNew(key) && !isInLine(found)) {

@@ -62,6 +62,8 @@ export interface PlanDraft extends Worklist, Pick<Plan, 'action' | 'queue' | 'ne
   readonly recording: Recording;
   /** How many selected messages it has left out. */
   readonly withheld?: number;
+  /** For a stream, whose steps are too many to hold. */
+  readonly withinLimit?: Pick<Plan, 'allowed' | 'cut'>;
   /** In place of the queue's Ledger and, if it gives them, of the steps. */
   readonly record?: (log: AttemptLog) => Promise<Recorder & { readonly steps?: readonly Step[] }>;
   readonly onEvent?: (event: Event) => void;
@@ -76,7 +78,7 @@ export function makePlan<Details>(draft: PlanDraft, details: Details, context: R
   const { limit = Infinity, 'split-groups': splitsGroups = false } = request;
   const reach =
     Symbol.asyncIterator in steps
-      ? { allowed: Math.min(limit, steps.length), cut: undefined }
+      ? (draft.withinLimit ?? { allowed: steps.length, cut: undefined })
       : withinLimit(steps, limit, { queueManager: queue.queueManager, splitsGroups });
   let hasRun = false;
   const plan = {
@@ -90,7 +92,7 @@ export function makePlan<Details>(draft: PlanDraft, details: Details, context: R
     async forecast() {
       const sample: Step[] = [];
       // The steps of a stream have one target, and are too many to hold.
-      if (Symbol.asyncIterator in steps) for await (const step of steps) if (sample.push(step)) break;
+      if (Symbol.asyncIterator in steps) for await (const [step] of steps) if (sample.push(step)) break;
       return forecastPlan(
         { steps: Symbol.asyncIterator in steps ? sample : steps, staying },
         { limit, splitsGroups },

@@ -1,7 +1,8 @@
 import { type Delivery, type Identity, type MessageRef, Pool, type Step, type StepAction } from '../../engine/index.js';
 
 /** What the steps of a plan mostly have in common. */
-type Kind = Pick<Step, 'action' | 'delivery'> & Pick<MessageRef, 'isPersistent' | 'reason' | 'destQ' | 'destQMgr'>;
+type Kind = Pick<Step, 'action' | 'delivery'> &
+  Pick<MessageRef, 'isPersistent' | 'reason' | 'destQ' | 'destQMgr' | 'remote'>;
 
 const kinds = new Pool<Kind>();
 
@@ -14,8 +15,8 @@ export class PlannedStep implements Step {
   readonly #kind: Kind;
 
   constructor(ref: MessageRef, action: StepAction, delivery: Delivery | undefined) {
-    const { isPersistent, reason, destQ, destQMgr } = ref;
-    const kind = { action, delivery, isPersistent, reason, destQ, destQMgr };
+    const { isPersistent, reason, destQ, destQMgr, remote } = ref;
+    const kind = { action, delivery, isPersistent, reason, destQ, destQMgr, remote };
     this.#kind = kinds.share(JSON.stringify(kind), kind);
     this.#identity = ref.identity;
     this.#groupId = ref.groupId;
@@ -24,9 +25,9 @@ export class PlannedStep implements Step {
   }
 
   get ref(): MessageRef {
-    const { isPersistent, reason, destQ, destQMgr } = this.#kind;
+    const { isPersistent, reason, destQ, destQMgr, remote } = this.#kind;
     const [identity, length, deadLetteredAt] = [this.#identity, this.#length, this.#deadLetteredAt];
-    return { identity, length, isPersistent, reason, destQ, destQMgr, deadLetteredAt, groupId: this.#groupId };
+    return { identity, length, isPersistent, reason, destQ, destQMgr, deadLetteredAt, groupId: this.#groupId, remote };
   }
 
   get action(): StepAction {

@@ -9,7 +9,7 @@ import { badInput, field } from '../errors.js';
 import { type Fields, THIS_FIELD, listOf, optional, requireWith } from '../request.js';
 import { isEmpty } from './body-file.js';
 import { mismatchOf } from './new-body.js';
-import type { Spool } from './repair-spool.js';
+import type { Spool } from './spool.js';
 import { withBody } from './repair-step.js';
 import { breaksSyntax } from './well-formed.js';
 

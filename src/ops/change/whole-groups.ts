@@ -1,7 +1,11 @@
 import { type Grouping, type Job, type MessageRef, type Step, groupKeyOf, jobsOf } from '../../engine/index.js';
+import { partOf } from '../../message/group.js';
 import type { ParsedMessage } from '../../message/parsed-message.js';
-import { Group, membershipOf } from '../groups.js';
+import { Group } from '../groups.js';
 import type { StepList } from './steps.js';
+
+/** For a dump, which need not say what a blank DestQMgr meant: groups that differ only in that name are taken as one. */
+export const anyQueueManagerKeyOf = (ref: Partial<MessageRef>) => groupKeyOf({ ...ref, destQMgr: '' });
 
 /**
  * The groups that a command's selection touches. Everything with one GroupId and one destination is one group, and
@@ -12,19 +16,26 @@ export class SelectedGroups {
   /** Of the members that are not selected, only their number is kept. */
   readonly #others = new Map<string, number>();
 
-  constructor(private readonly queueManager: string) {}
+  /** `queueManager` is the local one, which a dump lacks. */
+  constructor(private readonly queueManager?: string) {}
 
-  #keyOf(ref: MessageRef): string | undefined {
-    return groupKeyOf(ref, this.queueManager);
+  #keyOf(ref: Partial<MessageRef>): string | undefined {
+    return this.queueManager === undefined ? anyQueueManagerKeyOf(ref) : groupKeyOf(ref, this.queueManager);
   }
 
   add(message: ParsedMessage, isSelected: boolean): void {
-    const { part, key } = membershipOf(message, this.queueManager) ?? {};
+    const part = partOf(message);
+    const key = part && this.#keyOf({ ...part, ...message.header });
     if (!part || !key) return;
     if (!isSelected) return void this.#others.set(key, (this.#others.get(key) ?? 0) + 1);
-    const group = this.#selected.get(key) ?? new Group(part.groupId, message.header?.destQ);
+    const group = this.#selected.get(key) ?? new Group(part, message.header?.destQ);
     this.#selected.set(key, group);
     group.add(part, true);
+  }
+
+  /** Those of which every member is selected. */
+  get whole(): Group[] {
+    return [...this.#selected].flatMap(([key, group]) => (this.#others.has(key) ? [] : group));
   }
 
   /** The selected members of this message's group. */

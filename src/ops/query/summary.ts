@@ -161,8 +161,13 @@ function suggestWhole(
 ): Suggestion[] {
   const { groupId: groupid, destQ, destQMgr, reasons, sealed, parts } = group;
   const namesakes = all.filter((other) => other !== group && other.groupId === groupid);
+  // A selection knows only the destination in an MQDLH.
   const isDistinct =
-    destQ && isObjectName(destQ) && isInert(destQ) && namesakes.every((other) => other.destQ !== destQ);
+    destQ &&
+    !reasons.has(undefined) &&
+    isObjectName(destQ) &&
+    isInert(destQ) &&
+    namesakes.every((other) => other.destQ !== destQ);
   if (namesakes.length > 0 && !isDistinct) return [];
   const cause = { destQ, destQMgr, isLocal: !destQMgr || destQMgr === source.queueManager, input: source.queue };
   const [remedy, ...others] = [...reasons].map(

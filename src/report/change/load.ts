@@ -15,12 +15,14 @@ export function unfinishedLoadLines(
   request: Parameters<typeof planLoad>[1],
   commandFor: (skip: number, limit: number) => string,
 ): string[] {
-  if (totals.moved === totals.seen) return [];
+  if (totals.moved === plan.steps.length) return [];
   const { moved: loaded, 'in-doubt': inDoubt } = plan.reach;
+  const isAtLimit = totals.resting.has('group-past-limit');
   const resume = (skip: number) =>
-    commandFor(skip, plan.limit - totals.moved - (skip === inDoubt?.last ? totals.inDoubt : 0));
-  const isSelective = hasCriteria(request);
-  const which = (span: NumberSpan) => `${spanText(span)} of the file${isSelective ? ', as far as selected' : ''}`;
+    commandFor(skip, isAtLimit ? 0 : plan.limit - totals.moved - (skip === inDoubt?.last ? totals.inDoubt : 0));
+  const order = plan.isReordered ? ", with each group in its first member's place" : '';
+  const selected = hasCriteria(request) ? ', as far as selected' : '';
+  const which = (span: NumberSpan) => `${spanText(span)} of the file${order}${selected}`;
   const done = loaded ? `Loaded ${which(loaded)}.` : undefined;
   const rest = `  ${resume(loaded?.last ?? request.skip ?? 0)}`;
   if (inDoubt) {
@@ -34,8 +36,8 @@ export function unfinishedLoadLines(
     ];
   }
   const lines = [done ? `${done} To load only the rest:` : 'Nothing was loaded. To try again:', rest];
-  if (!refused?.isOwnFault) return lines;
-  const number = plan.numberOf(refused.step);
-  const why = `Message ${count(number)} was refused for a reason of its own. To go on without it:`;
-  return [...lines, why, `  ${resume(number)}`];
+  if (!refused?.isOwnFault || isAtLimit) return lines;
+  const span = plan.spanOf(refused.step);
+  const what = span.first === span.last ? `Message ${count(span.first)}` : `The group of ${spanText(span)}`;
+  return [...lines, `${what} was refused for a reason of its own. To go on without it:`, `  ${resume(span.last)}`];
 }

@@ -166,11 +166,15 @@ export function plannedJson({ ref, action, delivery }: Step, refusal?: number): 
   });
 }
 
-export function loadLines({ name, total, causes, coa }: CheckedDump, queue: Target, palette: Palette): string[] {
+export function loadLines(dump: CheckedDump, queue: Target, palette: Palette): string[] {
+  const [{ name, total, causes, coa, staying }, list] = [dump, new GroupList()];
+  for (const group of dump.groups.whole) list.add(group);
   const groups = causes.map((cause) => [foldTemporary(causeText(cause), cause.destQ), cause.count] as const);
   return [
-    `Found ${plural(total, 'message')} in ${printable(name)}:`,
+    `Found ${plural(total + staying.length, 'message')} in ${printable(name)}:`,
     ...countLines(groups, total, palette),
+    ...stayingLines({ steps: [], staying }, palette),
+    ...groupLines(list),
     `Each is put on ${targetText(queue)} as it is, with its own headers and context.`,
     ...reportLines({ coa, cod: 0 }),
   ];

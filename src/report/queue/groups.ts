@@ -2,6 +2,7 @@ import type { GroupList } from '../../inspect/group-list.js';
 import type { FoundGroup } from '../../inspect/turns.js';
 import { type Part, isSegment } from '../../message/group.js';
 import { missingText } from '../text/groups.js';
+import { targetText } from '../text/names.js';
 import { count, plural, printable } from '../text/text.js';
 
 /** `message 2 of group 414D…`, or `segment at 4096 of message 1 of group 414D…`. */
@@ -17,7 +18,8 @@ export function extentText(group: FoundGroup, isFinal = true): string {
 /** A line for each of the first groups. Each says what is missing from it. */
 export function groupLines({ listed, count: all, incomplete }: GroupList, isFinal = true): string[] {
   const lines = listed.map((group) => {
-    const destination = group.destQ ? ` for ${printable(group.destQ)}` : '';
+    const name = group.destQ ? printable(group.destQ) : group.remote && targetText(group.remote);
+    const destination = name ? ` for ${name}` : '';
     return `Group ${group.groupId}${destination}: ${extentText(group, isFinal)}`;
   });
   if (all === listed.length) return lines;

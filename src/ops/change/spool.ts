@@ -69,9 +69,9 @@ export class Spool {
     try {
       return work();
     } catch (error) {
-      const problem = `Cannot keep the new bodies in ${this.folder}: ${(error as Error).message}.`;
+      const problem = `Cannot keep message data in ${this.folder}: ${(error as Error).message}.`;
       throw new DlqhError('failed', 'no-temporary-file', problem, [
-        'Set TMPDIR (on Windows, TEMP) to a folder with room for them, or select fewer messages.',
+        'Set TMPDIR (on Windows, TEMP) to a folder with room for it, or select fewer messages.',
       ]);
     }
   }
