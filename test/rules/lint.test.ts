@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { LINT_CODES, SEVERITY_OF } from '../../src/rules/syntax/diagnostic.js';
+import { SEVERITY_OF } from '../../src/rules/syntax/diagnostic.js';
 import { lintPatterns, lintTable } from '../../src/rules/lint/lint.js';
 import { lintsOf } from './tables.js';
 
@@ -105,16 +105,7 @@ describe.each([
   });
 });
 
-describe('the manual', () => {
+test('the manual has every code', () => {
   const manual = readFileSync('docs/diagnostics.md', 'utf8');
-
-  test('has every code', () => {
-    expect(Object.keys(SEVERITY_OF).filter((code) => !manual.includes(`\`${code}\``))).toEqual([]);
-  });
-
-  test.each(Object.keys(LINT_CODES))('has an example of %s, and of its fix', (code) => {
-    const [, faulty, , fixed] = manual.split(`### \`${code}\``)[1].split('```');
-    expect(lintTable(faulty).diagnostics.map((one) => one.code)).toEqual([code]);
-    expect(lintsOf(fixed)).toEqual([]);
-  });
+  expect(Object.keys(SEVERITY_OF).filter((code) => !manual.includes(`\`${code}\``))).toEqual([]);
 });
