@@ -2,7 +2,6 @@ import { DEAD_LETTER_FORMAT } from '../message/dead-letter-header.js';
 import { partOf } from '../message/group.js';
 import { type Target, namesLocalQueue } from '../message/names.js';
 import { type DeadLetter, type ParsedMessage, isDeadLetter, layersOf } from '../message/parsed-message.js';
-import { RFH2_FORMAT } from '../message/rfh2.js';
 import { sealedFor } from '../message/security.js';
 import { whyUnputtable } from '../message/unputtable.js';
 import type { PutAction, Rule, Table } from '../rules/compile/table.js';
@@ -195,11 +194,9 @@ async function prospectOf({ action, target }: Put, message: DeadLetter, { input,
   return lead ?? (whyUnputtable(message) || leadsWithBrokenHeader(message, action) ? 'refused' : 'open');
 }
 
-/** MQ checks the first header of a message that is put. */
+/** MQ refuses a put that begins with a broken MQDLH. One with a broken MQRFH2 can fail, but need not. */
 function leadsWithBrokenHeader(message: DeadLetter, { keepHeader }: PutAction): boolean {
-  const { format } = message.header;
-  if ((format !== DEAD_LETTER_FORMAT && format !== RFH2_FORMAT) || (keepHeader && !message.isHeaderAssumed))
-    return false;
+  if (message.header.format !== DEAD_LETTER_FORMAT || (keepHeader && !message.isHeaderAssumed)) return false;
   const { headers, bytesNeeded } = layersOf(message);
   return bytesNeeded === 0 && headers.length === (message.isHeaderAssumed ? 0 : 1);
 }

@@ -38,7 +38,6 @@ const recipe = fc.record({
     { body: 'keep this' },
     { body: 'other' },
     { format: 'MQHRF2', body: rfh2([]) },
-    { format: 'MQHRF2', body: 'no MQRFH2' },
     { format: 'MQDEAD', body: 'no MQDLH' },
   ),
   missingBytes: fc.constantFrom(0, 0, 0, 2),
@@ -86,5 +85,14 @@ describe('a forecast agrees with the engine', () => {
       expect([foreseen.ifPutsFail.kind, foreseen.attempts]).toEqual([done, failures.length]);
     });
     await fc.assert(property, { numRuns: 300 });
+  });
+});
+
+it('foresees both fates for a message with a broken MQRFH2, which a queue manager may take or refuse', async () => {
+  const message = deadLetter({ format: 'MQHRF2', body: 'no MQRFH2' });
+  const setting = { input: { queue: DLQ, queueManager: 'QMA' }, now: Date.now() };
+  expect(await forecast(tableOf('ACTION(RETRY)\nACTION(DISCARD)'), message, setting)).toMatchObject({
+    ifPutsSucceed: { kind: 'put', target: { queue: 'APP.IN' } },
+    ifPutsFail: { kind: 'discarded' },
   });
 });
