@@ -176,6 +176,36 @@ describe('a filter', () => {
     expect(box().bodies('APP.IN')).toEqual(['EUR 1', 'EUR 2', 'EUR 3']);
   });
 
+  describe('under a limit', () => {
+    async function limited(request, meanwhile?) {
+      const inputs = [];
+      const filter = filterOf((body) => (inputs.push(String(body)), Buffer.from(String(body).toLowerCase())));
+      return { ...(await repair(request, filter, meanwhile)), inputs };
+    }
+
+    it('is not run past it, and the rest are counted as left', async () => {
+      box().add(letters('A', 'same', 'B', 'C', 'D'));
+      const { inputs, totals, found } = await limited({ limit: 2 }, async (_, plan) => {
+        expect((await plan.forecast()).pastLimit).toBe(2);
+      });
+      expect([inputs, box().bodies('APP.IN')]).toEqual([
+        ['A', 'same', 'B'],
+        ['a', 'b'],
+      ]);
+      expect({ found, ...totals }).toMatchObject({ found: 5, seen: 5, moved: 2, left: 3 });
+    });
+
+    it.each([
+      [{}, ['G1', 'G2'], [], false],
+      [{ 'split-groups': true }, ['G1'], ['g1'], true],
+    ])('never repairs a part of a group unasked: %j', async (request, inputs, sent, isComplete) => {
+      const [first, second] = group('G', 2);
+      box().add(first, letters('A'), group('H', 2), second);
+      expect(await limited({ ...request, limit: 1 })).toMatchObject({ inputs, isComplete });
+      expect(box().bodies('APP.IN')).toEqual(sent);
+    });
+  });
+
   it('gets text as UTF-8, and other bodies as they are', async () => {
     box().add(deadLetter({ ccsid: 500, body: hex('51 15') }), deadLetter({ format: '', body: hex('00 ff') }));
     const inputs = [];

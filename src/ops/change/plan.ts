@@ -64,6 +64,8 @@ export interface PlanDraft extends Worklist, Pick<Plan, 'action' | 'queue' | 'ne
   readonly withheld?: number;
   /** For a stream, whose steps are too many to hold. */
   readonly withinLimit?: Pick<Plan, 'allowed' | 'cut'>;
+  /** How many more were selected, and have no step because they lie past the limit. */
+  readonly pastLimit?: number;
   /** In place of the queue's Ledger and, if it gives them, of the steps. */
   readonly record?: (log: AttemptLog) => Promise<Recorder & { readonly steps?: readonly Step[] }>;
   readonly onEvent?: (event: Event) => void;
@@ -74,7 +76,7 @@ const hasEndedAtGroup = ({ moved, discarded, inDoubt, gone, resting }: Totals) =
   moved + discarded > 0 && inDoubt + gone === 0 && resting.size === 1 && resting.has('group-past-limit');
 
 export function makePlan<Details>(draft: PlanDraft, details: Details, context: RecordContext): Plan & Details {
-  const { action, queue, steps, staying, request, recording, withheld = 0 } = draft;
+  const { action, queue, steps, staying, request, recording, withheld = 0, pastLimit = 0 } = draft;
   const { limit = Infinity, 'split-groups': splitsGroups = false } = request;
   const reach =
     Symbol.asyncIterator in steps
@@ -84,7 +86,7 @@ export function makePlan<Details>(draft: PlanDraft, details: Details, context: R
   const plan = {
     ...details,
     ...{ action, queue, steps, staying, limit, ...reach },
-    found: steps.length + staying.length,
+    found: steps.length + staying.length + pastLimit,
     needsConsent: draft.needsConsent && steps.length > 0,
     keeping: recording.keeping,
     result: undefined as PlanResult | undefined,
@@ -93,11 +95,12 @@ export function makePlan<Details>(draft: PlanDraft, details: Details, context: R
       const sample: Step[] = [];
       // The steps of a stream have one target, and are too many to hold.
       if (Symbol.asyncIterator in steps) for await (const [step] of steps) if (sample.push(step)) break;
-      return forecastPlan(
+      const forecast = await forecastPlan(
         { steps: Symbol.asyncIterator in steps ? sample : steps, staying },
         { limit, splitsGroups },
         queue,
       );
+      return { ...forecast, pastLimit: forecast.pastLimit + pastLimit };
     },
 
     async execute({ consent, note, signal: stop = new AbortController().signal, listener }: Execution = {}) {
@@ -134,7 +137,8 @@ export function makePlan<Details>(draft: PlanDraft, details: Details, context: R
         try {
           await runner.run(queue.connection, queue.queue);
         } finally {
-          const [totals, runId] = [runner.totals(), journal && shortRunId(journal.log.runId)];
+          const [tried, runId] = [runner.totals(), journal && shortRunId(journal.log.runId)];
+          const totals = { ...tried, seen: tried.seen + pastLimit, left: tried.left + pastLimit };
           const isComplete = (runner.isComplete || (!puts.haveFailed && hasEndedAtGroup(totals))) && withheld === 0;
           plan.result = { totals, isComplete, runId, refused: runner.refused };
           listener?.report({ type: 'ended', totals });

@@ -1,4 +1,12 @@
-import { type Delivery, type MessageRef, type Step, groupKeyOf, identify, refOf } from '../../engine/index.js';
+import {
+  type Delivery,
+  type MessageRef,
+  type RestCause,
+  type Step,
+  groupKeyOf,
+  identify,
+  refOf,
+} from '../../engine/index.js';
 import type { Message } from '../../message/message.js';
 import type { Target } from '../../message/names.js';
 import { isSealed } from '../../message/security.js';
@@ -10,16 +18,18 @@ import type { StepList } from './steps.js';
 
 const MAX_FAILURES = 3;
 
-type Cause = StepList['staying'][number]['cause'];
-
 /** Works out the repair of each selected message. It holds one body at a time. */
 export class BulkRepair {
   /** What the filter did or said, for the first few messages that it failed for. */
   readonly filterFailures: { readonly msgId: string; readonly detail: string }[] = [];
   /** The steps for messages that security refused. */
   readonly overruled = new Set<Step>();
+  /** How many selected messages the filter was not run on, because the limit was reached. */
+  pastLimit = 0;
   /** One member may name the local queue manager and another leave it blank, but a group needs one handle. */
   readonly #ofGroups = new Map<string, Delivery>();
+  /** The groups that have a step. The limit never parts their members. */
+  readonly #begunGroups = new Set<string>();
   #localCcsid: number | undefined;
 
   constructor(
@@ -34,6 +44,11 @@ export class BulkRepair {
     const [steps, staying] = [[] as Step[], [] as StepList['staying'][number][]];
     for await (const message of messages) {
       const ref = refOf(message, identify(message, message.token));
+      // A filter is slow, and can have effects of its own.
+      if (this.filter && steps.length >= this.selection.limit && !this.#isOfBegunGroup(ref)) {
+        this.pastLimit++;
+        continue;
+      }
       const result = this.#whyLeft(message) ?? (await this.#stepFor(message, ref));
       if (typeof result === 'string') staying.push({ ref, cause: result });
       else steps.push(result);
@@ -41,7 +56,11 @@ export class BulkRepair {
     return { steps, staying };
   };
 
-  #whyLeft(message: BrowsedMessage): Cause | undefined {
+  #isOfBegunGroup(ref: MessageRef): boolean {
+    return !this.selection.splitsGroups && this.#begunGroups.has(groupKeyOf(ref, this.input.queueManager) ?? '');
+  }
+
+  #whyLeft(message: BrowsedMessage): RestCause | undefined {
     const fault = whyIrreparable(message, this.input) ?? (isSealed(message) ? 'sealed-body' : undefined);
     if (fault) return fault;
     const { selection } = this;
@@ -49,7 +68,7 @@ export class BulkRepair {
     return isNamed ? undefined : 'security';
   }
 
-  async #stepFor(message: BrowsedMessage, ref: MessageRef): Promise<Step | Cause> {
+  async #stepFor(message: BrowsedMessage, ref: MessageRef): Promise<Step | RestCause> {
     const { edits, filter, filterFailures } = this;
     this.#localCcsid ??= message.localCcsid;
     const body = await editedBody(message, edits, filter, this.signal);
@@ -66,6 +85,8 @@ export class BulkRepair {
     const remake = filter ? this.#remaker(filter.spool.keep(body)) : this.#replacing;
     const step = new RepairStep(ref, this.#deliveryOf(message, ref), message, repaired, remake);
     if (securityRefusalsOf(message).length > 0) this.overruled.add(step);
+    const groupKey = groupKeyOf(ref, this.input.queueManager);
+    if (groupKey !== undefined) this.#begunGroups.add(groupKey);
     return step;
   }
 

@@ -71,7 +71,7 @@ export async function planRepair(
   const one = file && oneRepair(queue, request, file);
   const selected = await search(queue, selection, context, (one ?? bulk).stepsFor, ({ length }) => length);
   const found = await withinRoom(selected, recording, selection.limit);
-  const { steps } = found;
+  const [{ steps }, { pastLimit }] = [found, bulk];
   // A repair has only one route for a group, so that is not why it stays.
   const staying = found.staying.map((left) =>
     left.cause === 'mixed-group' ? { ...left, cause: 'member-left' as const } : left,
@@ -81,6 +81,7 @@ export async function planRepair(
   const details = {
     ...found,
     staying,
+    pastLimit,
     counts: { changed: steps.length, unchanged, refused: staying.length - unchanged },
     diffs: await diffsOf(steps.slice(0, selection.limit), queue, properties),
     filterFailures: bulk.filterFailures,
@@ -89,7 +90,7 @@ export async function planRepair(
     change: steps.length > 0 ? one?.change : undefined,
   };
   return makePlan(
-    { steps, staying, action: 'repair', queue, needsConsent: true, request, recording },
+    { steps, staying, pastLimit, action: 'repair', queue, needsConsent: true, request, recording },
     details,
     context,
   );
