@@ -2,6 +2,7 @@ import { FINGERPRINT_LENGTH, type MessageRef, refOf } from '../engine/index.js';
 import { type ParsedMessage, parseMessage } from '../message/parsed-message.js';
 import { ROWS_PER_RUN } from './attempt-log.js';
 import { Copies } from './copies.js';
+import type { JournalScope } from './history.js';
 import { rangeOf } from './message-rows.js';
 import type { Store } from './store.js';
 
@@ -22,15 +23,7 @@ export interface KeptCopy {
   readonly claim: number | null;
 }
 
-/** All that is given must hold. */
-export interface CopySearch {
-  readonly now: number;
-  readonly sandbox: string;
-  readonly queueManager?: string | undefined;
-  readonly queue?: string | undefined;
-  readonly msgId?: Buffer | undefined;
-  /** The first row of the run that kept them. */
-  readonly run?: number | undefined;
+export interface CopySearch extends JournalScope {
   readonly onlyInDoubt?: boolean;
   readonly origin?: string | undefined;
   readonly selects?: ((message: ParsedMessage, now: number) => boolean) | undefined;

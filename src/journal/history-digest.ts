@@ -1,3 +1,4 @@
+// A search's totals and its newest entries, worked out by SQLite, so that a page of a long history is quick.
 import type { Attempt } from '../engine/index.js';
 import { ENTRY_COLUMNS, type EntryRow, type HistoryEntry, entryOf } from './history-rows.js';
 import type { History } from './history.js';
@@ -28,37 +29,21 @@ export interface RunTotal {
   readonly note: string | null;
 }
 
-const WITHIN = 'AND (:names IS NULL OR qmgr IN (SELECT value FROM json_each(:names)))';
+export function runTotals(history: History): RunTotal[] {
+  const columns = `runs.id AS runId, qmgr AS queueManager, queue, outcome, count(*) AS records,
+    total(outcome = 'discarded' AND EXISTS (SELECT 1 FROM copies WHERE message_id = messages.id AND expires_at > :now))
+      AS restorable, min(attempts.at) AS first, max(max(attempts.at, last_at)) AS last, user,
+    sudo_user AS sudoUser, mq_user AS mqUser, host, command, note`;
+  return history.select(columns, 'GROUP BY runs.id, queue_id, outcome', {});
+}
 
-/** A search's totals and its newest entries, worked out by SQLite, so that a page of a long history is quick. */
-export class HistoryDigest {
-  readonly #names: string | null;
+export function newestEntries(history: History, most: number): EntryKey[] {
+  const columns = 'coalesce(attempts.at, first_seen_at) AS at, messages.id AS stay, attempts.id AS attempt';
+  return history.select(columns, 'ORDER BY 1 DESC, 3 DESC, 2 DESC LIMIT :most', { most: BigInt(most) });
+}
 
-  /** With `queueManagers`, only their records count. */
-  constructor(
-    private readonly history: History,
-    queueManagers: readonly string[] | undefined,
-  ) {
-    this.#names = queueManagers ? JSON.stringify(queueManagers) : null;
-  }
-
-  totals(): RunTotal[] {
-    const columns = `runs.id AS runId, qmgr AS queueManager, queue, outcome, count(*) AS records,
-      total(outcome = 'discarded' AND EXISTS (SELECT 1 FROM copies WHERE message_id = messages.id AND expires_at > :now))
-        AS restorable, min(attempts.at) AS first, max(max(attempts.at, last_at)) AS last, user,
-      sudo_user AS sudoUser, mq_user AS mqUser, host, command, note`;
-    return this.history.select(columns, `${WITHIN} GROUP BY runs.id, queue_id, outcome`, { names: this.#names });
-  }
-
-  newest(most: number): EntryKey[] {
-    const columns = 'coalesce(attempts.at, first_seen_at) AS at, messages.id AS stay, attempts.id AS attempt';
-    const order = 'ORDER BY 1 DESC, 3 DESC, 2 DESC LIMIT :most';
-    return this.history.select(columns, `${WITHIN} ${order}`, { names: this.#names, most: BigInt(most) });
-  }
-
-  /** None if it has been erased since. */
-  entry({ stay, attempt }: EntryKey): HistoryEntry[] {
-    const only = 'AND messages.id = :stay AND attempts.id IS :attempt';
-    return this.history.select<EntryRow>(ENTRY_COLUMNS, only, { stay, attempt }).map(entryOf);
-  }
+/** None if it has been erased since. */
+export function entryAt(history: History, { stay, attempt }: EntryKey): HistoryEntry[] {
+  const only = 'AND messages.id = :stay AND attempts.id IS :attempt';
+  return history.select<EntryRow>(ENTRY_COLUMNS, only, { stay, attempt }).map(entryOf);
 }

@@ -59,6 +59,8 @@ export interface HistoryEntry {
   readonly isAwaiting: boolean;
 }
 
+export const timeOfEntry = ({ stay, attempt }: HistoryEntry): number => attempt?.at ?? stay.firstSeenAt;
+
 /** The columns of an EntryRow. `:now` is the time of the search. */
 export const ENTRY_COLUMNS = `messages.id, qmgr AS queueManager, queue, sandbox, identity, length,
   messages.persistent, reason, dest_q, dest_qmgr, dead_lettered_at, first_seen_at, state, state_at, has_heir, body_hash,

@@ -6,16 +6,25 @@ import { HAS_KEY, keyParameters } from './keys.js';
 import { rangeOf } from './message-rows.js';
 import type { Store } from './store.js';
 
-/** All that is given must hold. */
-export interface Search {
+export type QueueTest = (queueManager: string, queue: string) => boolean;
+
+/** What a search of records and a search of copies share. All that is given must hold. */
+export interface JournalScope {
   readonly now: number;
   /** Blank for real queue managers. A search never mixes the two. */
   readonly sandbox: string;
   readonly queueManager?: string | undefined;
   readonly queue?: string | undefined;
   readonly msgId?: Buffer | undefined;
+  /** The first row of a run. */
+  readonly run?: number | undefined;
+}
+
+export interface Search extends JournalScope {
+  /** Any other queue is left out, even from the story of a message that matches. */
+  readonly shows?: QueueTest | undefined;
   readonly correlId?: Buffer | undefined;
-  /** In hex. Unlike the two above, it has no index. */
+  /** In hex. Unlike `msgId` and `correlId`, it has no index. */
   readonly ids?: ((msgId: string, correlId: string) => boolean) | undefined;
   readonly reasons?: readonly number[] | undefined;
   readonly destQ?: ((name: string) => boolean) | undefined;
@@ -24,8 +33,6 @@ export interface Search {
   readonly deadSince?: number | undefined;
   readonly deadUntil?: number | undefined;
   readonly note?: ((note: string) => boolean) | undefined;
-  /** The first row of a run. */
-  readonly run?: number | undefined;
   /** Both ends count. */
   readonly since?: number | undefined;
   readonly until?: number | undefined;
@@ -46,10 +53,14 @@ const FINGERPRINT = `substr(identity, 1, ${FINGERPRINT_LENGTH})`;
 const JOINS = `CROSS JOIN queues ON queues.id = queue_id LEFT JOIN attempts ON attempts.message_id = messages.id`;
 const RUNS = 'LEFT JOIN runs ON runs.id = attempts.run_id';
 
+// The + keeps SQLite from using an index of the queues where another would find fewer rows.
+const IS_SHOWN = '+queue_id IN (SELECT id FROM queues WHERE is_shown(qmgr, queue))';
+
 const CONDITIONS: readonly (readonly [keyof Search, string])[] = [
   ['sandbox', 'sandbox = :sandbox'],
   ['queueManager', 'qmgr = :queueManager'],
   ['queue', 'queue = :queue'],
+  ['shows', IS_SHOWN],
   ['msgId', 'identity > :low AND identity < :high'],
   // SQLite uses a partial index only for a query that repeats its condition.
   ['correlId', 'substr(identity, 25, 24) = :correlId AND substr(identity, 25, 24) != zeroblob(24)'],
@@ -85,6 +96,7 @@ export class History {
     const key = search.key && keyParameters(search.key.value, search.key.name);
     this.#values = { ...search, ...key, low, high, reasons: JSON.stringify(search.reasons) };
     store.database
+      .function('is_shown', (queueManager: string, queue: string) => Number(search.shows?.(queueManager, queue)))
       .function('has_ids', (msgId: string, correlId: string) => Number(search.ids?.(msgId, correlId)))
       .function('is_wanted', (name: string | null) => Number(name !== null && search.destQ?.(name)))
       .function('has_note', (note: string | null) => Number(note !== null && search.note?.(note)));
@@ -113,8 +125,9 @@ export class History {
       `SELECT ${FINGERPRINT} AS fingerprint FROM messages ${JOINS} WHERE ${this.#matches}
        GROUP BY fingerprint ORDER BY min(first_seen_at), min(messages.id)`,
     );
+    const shown = this.search.shows ? ` AND ${IS_SHOWN}` : '';
     const family = `SELECT ${ENTRY_COLUMNS}, ${this.#matches} AS matches FROM messages ${JOINS} ${RUNS}
-      WHERE identity > :from AND identity < :to AND sandbox = :sandbox AND ${IS_KEPT}
+      WHERE identity > :from AND identity < :to AND sandbox = :sandbox AND ${IS_KEPT}${shown}
       ORDER BY messages.id, attempts.at, attempts.id`;
     for (let row = 1; row <= found; row++) {
       const [key] = this.#all<{ fingerprint: Buffer }>('SELECT fingerprint FROM found WHERE rowid = :row', { row });

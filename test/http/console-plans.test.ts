@@ -1,4 +1,5 @@
 import { jest } from '@jest/globals';
+import { MqError } from '../../src/mq/errors.js';
 import { deadLetter, group, numbered, plainMessage } from '../kit/messages.js';
 import { ALL, DLQ, HERE, useConsole } from './rig.js';
 
@@ -258,6 +259,41 @@ describe('the history', () => {
     expect(content).toContain(",'=1+1,");
     expect((await api('history?key=order=4711')).rows).toMatchObject([{ keys: [{ name: 'order', value: '4711' }] }]);
     expect((await ask('/api/history.csv?since=never')).status).toBe(400);
+  });
+
+  describe('of a queue that is not served', () => {
+    /** One console parks a message and discards it from there. The next does not reach PARKED. */
+    async function discardedFromParked() {
+      const [{ md }] = rig().add(deadLetter());
+      const { api, run } = await rig().open({ queue: 'PARKED' });
+      await run(await api('plans', { ...ALL, action: 'park', options: { to: 'PARKED' } }));
+      await run(await api('plans', { ...ALL, queue: 'PARKED', action: 'discard' }));
+      expect((await api('history')).total).toBe(2);
+      await rig().close();
+      return md.hex('msgId');
+    }
+
+    it('is in no page, run, story, file or search', async () => {
+      const msgId = await discardedFromParked();
+      const { api, ask } = await rig().open();
+      expect(await api('history')).toMatchObject({ total: 1, rows: [HERE], notices: [] });
+      expect((await api('history?queue=PARKED')).total).toBe(0);
+      expect((await api('history/runs')).runs).toMatchObject([{ queues: [HERE] }]);
+      expect((await api(`history/stories?msgid=${msgId}`)).stories).toMatchObject([
+        { ...HERE, now: 'Moved to PARKED.' },
+      ]);
+      for (const query of ['', '?latest=true']) {
+        expect((await ask(`/api/history.csv${query}`)).content).toMatch(/^.*\r\n.*,MY\.DLQ,.*\r\n$/);
+      }
+      expect((await api('find', { value: msgId })).found).toMatchObject([{ ...HERE, state: 'moved' }]);
+    });
+
+    it('stays hidden while the queue manager has never answered, and it says so', async () => {
+      await discardedFromParked();
+      rig().beforeConnect = () => Promise.reject(new MqError('MQCONNX', 'QMA', 2059));
+      const { api } = await rig().open({ entry: { queues: { [DLQ]: {} } } });
+      expect(await api('history')).toMatchObject({ rows: [HERE], notices: [expect.stringContaining('not answered')] });
+    });
   });
 
   it('says so if the journal cannot be read, and still shows a message', async () => {

@@ -72,7 +72,7 @@ class ConsoleRig {
     const members = await membersOf(config, [qmgr], { ...overrides, askPassword: async () => '' });
     const processes = new InProcess(async () => (this.connects++, await this.beforeConnect(), this.qm.connect()));
     const estate = new LiveEstate({ config, members, processes, queue, bodies, notices: new Map(), ...overrides });
-    mkdirSync(workspace.path('page'));
+    mkdirSync(workspace.path('page'), { recursive: true });
     workspace.file('page/index.html', '<!doctype html><title>dlqh</title>');
     const server = await serveConsole(0, {
       ...{ estate, allowChanges, version: '1.2.3', assets: workspace.path('page') },

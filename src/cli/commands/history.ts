@@ -1,7 +1,7 @@
 import { journalsFor } from '../../estate/config-journals.js';
 import { settingsFor } from '../../estate/config-settings.js';
 import { configField } from '../../estate/config-file.js';
-import type { HistoryEntry, Stay } from '../../journal/history-rows.js';
+import { type HistoryEntry, type Stay, timeOfEntry } from '../../journal/history-rows.js';
 import { type Story, latestOf } from '../../journal/history-stories.js';
 import type { History } from '../../journal/history.js';
 import { refused } from '../../ops/errors.js';
@@ -20,8 +20,7 @@ import { explainFailure } from '../hints/failure.js';
 import { idsOf, restoreCommand } from '../hints/follow-up.js';
 import { Exit, report } from '../terminal/exit.js';
 
-const timeOf = (one: HistoryEntry | Story) =>
-  'stays' in one ? one.stays[0].stay.firstSeenAt : (one.attempt?.at ?? one.stay.firstSeenAt);
+const timeOf = (one: HistoryEntry | Story) => ('stays' in one ? one.stays[0].stay.firstSeenAt : timeOfEntry(one));
 
 export default defineCommand({
   request: historyRequest.safeExtend({ json, csv, ...configField }),

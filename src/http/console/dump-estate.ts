@@ -5,7 +5,7 @@ import { Desk } from './desk.js';
 import { type Estate, outOfReach, reasonNameOf } from './estate.js';
 import { findInDump } from './find.js';
 import { type DeskOrders, postOf } from './post.js';
-import { originOf } from './selections.js';
+import { readOrigin } from './selections.js';
 
 /** A dump, as one queue. It has the names that its first message gives. */
 export async function dumpEstate(dump: HeldDump, orders: Omit<DeskOrders, 'qmgr' | 'queues'>): Promise<Estate> {
@@ -48,7 +48,7 @@ export async function dumpEstate(dump: HeldDump, orders: Omit<DeskOrders, 'qmgr'
       if (name.queue !== queue) throw outOfReach('queue');
       return {
         desk,
-        reach: { queue, origin: originOf(name.origin) },
+        reach: { queue, origin: readOrigin(name.origin) },
         listed: { kind: 'other', origins: [], notices: [] },
       };
     },

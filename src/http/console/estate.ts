@@ -1,3 +1,4 @@
+import type { QueueTest } from '../../journal/history.js';
 import { reasonName } from '../../message/symbols.js';
 import type { Context } from '../../ops/context.js';
 import type { JournalPlace } from '../../ops/query/histories.js';
@@ -21,10 +22,12 @@ export interface Reached {
   readonly listed: Pick<QueueView, 'kind' | 'origins' | 'notices'>;
 }
 
-/** A journal, with the queue managers that the console may show from it. */
+/** A journal, which shows only the queues that the console serves. */
 export interface ServedJournal extends JournalPlace {
-  /** A sandbox's records are all of one queue manager, whatever name they have. */
-  readonly names: readonly string[];
+  /** The console's name for a record's queue manager. A sandbox's records may have another. */
+  readonly nameOf: (queueManager: string) => string;
+  /** Whether a queue is hidden only because its queue manager has never said which queues it has. */
+  readonly isUnknown: QueueTest;
 }
 
 /** What a console was started for: queue managers and sandboxes, or a dump. */

@@ -2,13 +2,13 @@ import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { msgIdOf } from '../../engine/index.js';
 import { shortRunId } from '../../journal/attempt-log.js';
-import { HistoryDigest, type RunTotal } from '../../journal/history-digest.js';
-import type { HistoryEntry, Stay } from '../../journal/history-rows.js';
+import { type RunTotal, entryAt, newestEntries, runTotals } from '../../journal/history-digest.js';
+import { type HistoryEntry, type Stay, timeOfEntry } from '../../journal/history-rows.js';
 import type { Story } from '../../journal/history-stories.js';
 import { inTurns } from '../../ops/browse/shelf.js';
 import { DlqhError } from '../../ops/errors.js';
-import { inTimeOrder, isAbsent, withHistories } from '../../ops/query/histories.js';
-import { type OpenHistory, historyRequest } from '../../ops/query/history.js';
+import { type OpenHistories, inTimeOrder, isAbsent, withHistories } from '../../ops/query/histories.js';
+import { historyRequest } from '../../ops/query/history.js';
 import { journalFile } from '../../ops/recording.js';
 import { parseRequest } from '../../ops/request.js';
 import { historyCsv } from '../../report/history/csv.js';
@@ -29,39 +29,33 @@ const TOTAL_OF = { moved: 'moved', discarded: 'discarded', failed: 'failed', 'in
 
 const FILTER_KEYS = keysOf(historyRequest.shape).filter((key) => !['limit', 'latest'].includes(key));
 
-/** One journal's part of a search. */
-interface Part extends OpenHistory {
-  readonly digest: HistoryDigest;
-  /** The console's name for a record's queue manager. Undefined for one that it does not serve. */
-  readonly nameOf: (queueManager: string) => string | undefined;
-}
+type OpenJournal = OpenHistories<ServedJournal>['journals'][number];
 
-const timeOf = ({ stay, attempt }: HistoryEntry) => attempt?.at ?? stay.firstSeenAt;
 const iso = (atMs: number) => new Date(atMs).toISOString();
 
-/** The journals of the console's queue managers. It needs no queue manager, so it tells of one that is down too. */
+/** The journals of the console's queue managers. It tells of one that has gone down too. */
 export class Histories {
   constructor(private readonly estate: Estate) {}
 
   page(filter: Values, offset: number, limit: number): Promise<HistoryPage> {
-    return this.#search(filter, (parts, notices) => {
-      const totals = parts.flatMap(({ digest }) => digest.totals());
-      const keys = parts.flatMap((part) => part.digest.newest(offset + limit).map((key) => ({ key, part })));
-      const rows = keys
+    return this.#search(filter, (journals, notices) => {
+      const totals = journals.flatMap(({ history }) => runTotals(history));
+      const rows = journals
+        .flatMap(({ history, place }) => newestEntries(history, offset + limit).map((key) => ({ key, history, place })))
         .sort((a, b) => b.key.at - a.key.at)
         .slice(offset, offset + limit)
-        .flatMap(({ key, part }) => part.digest.entry(key).map((entry) => this.#rowOf(entry, part)));
+        .flatMap(({ key, history, place }) => entryAt(history, key).map((entry) => this.#rowOf(entry, place)));
       return { total: totals.reduce((sum, one) => sum + one.records, 0), totals: sumOf(totals), offset, rows, notices };
     });
   }
 
   runs(filter: Values): Promise<{ runs: RunRow[]; notices: string[] }> {
-    return this.#search(filter, (parts, notices) => {
+    return this.#search(filter, (journals, notices) => {
       const byRun = new Map<string, [RunTotal, ...RunTotal[]]>();
-      for (const { digest, nameOf } of parts) {
-        for (const total of digest.totals()) {
+      for (const { history, place } of journals) {
+        for (const total of runTotals(history)) {
           if (total.runId === null) continue;
-          const [run, named] = [shortRunId(total.runId), { ...total, queueManager: nameOf(total.queueManager) ?? '' }];
+          const [run, named] = [shortRunId(total.runId), { ...total, queueManager: place.nameOf(total.queueManager) }];
           byRun.set(run, [named, ...(byRun.get(run) ?? [])]);
         }
       }
@@ -90,17 +84,15 @@ export class Histories {
   /** It resolves once the journals are open. They stay so until the file has been read, or its reader has gone. */
   csv({ latest = 'false', ...filter }: Values): Promise<ReadableStream> {
     const { context, bodies } = this.estate;
-    const read = ({ history }: Part) => (latest === 'true' ? history.latest() : history.entries());
-    function* entries(parts: readonly Part[]) {
-      for (const [entry, { nameOf }] of parts.length > 0 ? inTimeOrder(parts, read, timeOf) : []) {
-        if (nameOf(entry.stay.queueManager) !== undefined) yield entry;
-      }
+    const read = ({ history }: OpenJournal) => (latest === 'true' ? history.latest() : history.entries());
+    function* entries(journals: readonly OpenJournal[]) {
+      if (journals.length > 0) for (const [entry] of inTimeOrder(journals, read, timeOfEntry)) yield entry;
     }
     return new Promise((resolve, reject) => {
-      const send = async (parts: readonly Part[], [unread]: readonly string[]) => {
+      const send = async (journals: readonly OpenJournal[], [unread]: readonly string[]) => {
         // A file cannot say that a part of it is missing.
         if (unread !== undefined) throw new DlqhError('failed', 'journal', unread);
-        const text = historyCsv(inTurns(entries(parts)), context, { hidesKeys: !bodies });
+        const text = historyCsv(inTurns(entries(journals)), context, { hidesKeys: !bodies });
         const file = Readable.from(text, { objectMode: false });
         resolve(Readable.toWeb(file) as ReadableStream);
         await finished(file);
@@ -110,19 +102,21 @@ export class Histories {
   }
 
   #stories(filter: Values) {
-    return this.#search(filter, (parts) => {
+    return this.#search(filter, (journals) => {
       const found: { story: Story; view: StoryView }[] = [];
-      for (const { history, nameOf } of parts) {
+      for (const { history, place } of journals) {
         for (const story of history.stories()) {
-          const qmgr = nameOf((story.stays.at(-1) ?? story.stays[0]).stay.queueManager);
-          if (qmgr !== undefined && found.push({ story, view: storyOf(story, qmgr) }) === MAX_STORIES) return found;
+          if (found.push({ story, view: storyOf(story, place) }) === MAX_STORIES) return found;
         }
       }
       return found;
     });
   }
 
-  async #search<T>(filter: Values, work: (parts: readonly Part[], notices: string[]) => T | Promise<T>): Promise<T> {
+  async #search<T>(
+    filter: Values,
+    work: (journals: readonly OpenJournal[], notices: string[]) => T | Promise<T>,
+  ): Promise<T> {
     const { estate } = this;
     admit(filter, FILTER_KEYS, estate);
     const request = parseRequest(historyRequest, except(filter, ['qmgr']));
@@ -132,28 +126,18 @@ export class Histories {
       if (!isAbsent(await journalFile(one.journal, one.sandbox))) served.push(one);
     }
     if (served.length === 0) return work([], []);
-    const places = served.map(({ journal, sandbox }) => ({ journal, sandbox }));
-    return withHistories(request, places, estate.context, async ({ journals, failures }) => {
-      const parts = journals.map((journal): Part => {
-        const { sandbox, names = [] } = served[places.indexOf(journal.place)] ?? {};
-        // A group of queue managers in a CCDT keeps its records under names that are not known here.
-        const only = sandbox === undefined && !names.some((name) => name.startsWith('*')) ? names : undefined;
-        const nameOf = (name: string) => (only ? only.find((one) => one === name) : sandbox ? names[0] : name);
-        return { ...journal, nameOf, digest: new HistoryDigest(journal.history, only) };
-      });
-      return work(
-        parts,
-        failures.map(({ message }) => message),
-      );
+    return withHistories(request, served, estate.context, async ({ journals, failures }) => {
+      const notices = new Set([...failures.map(({ message }) => message), ...journals.flatMap(hiddenNotices)]);
+      return work(journals, [...notices]);
     });
   }
 
-  #rowOf(entry: HistoryEntry, { nameOf }: Part): HistoryRow {
+  #rowOf(entry: HistoryEntry, { nameOf }: ServedJournal): HistoryRow {
     const { stay, attempt } = entry;
     const { reason = null, destQ = null, identity } = stay.ref;
     const [line, cause] = [entryLine(entry, paletteFor(false)), `${causeText(stay.ref)}: `];
     return {
-      ...{ qmgr: nameOf(stay.queueManager) ?? '', queue: stay.queue, time: iso(timeOf(entry)) },
+      ...{ qmgr: nameOf(stay.queueManager), queue: stay.queue, time: iso(timeOfEntry(entry)) },
       ...{ msgId: msgIdOf(identity), reason, reasonName: reasonNameOf(reason), destQ },
       action: attempt?.step.action ?? null,
       outcome: attempt?.outcome ?? null,
@@ -166,6 +150,17 @@ export class Histories {
       canRestore: attempt?.outcome === 'discarded' && stay.copyUntil !== undefined,
     };
   }
+}
+
+/** Only a queue manager knows its DEADQ and its backout queues, so until it answers they are not served. */
+function hiddenNotices({ place, search, coverage }: OpenJournal): string[] {
+  return coverage()
+    .queues.filter(({ sandbox, queue }) => sandbox === search.sandbox && queue === (search.queue ?? queue))
+    .filter(({ queueManager, queue }) => place.isUnknown(queueManager, queue))
+    .map(
+      ({ queueManager }) =>
+        `${place.nameOf(queueManager)} has not answered, so only the queues that are named for it are shown. "dlqh history" has the rest.`,
+    );
 }
 
 const hexOf = ({ ref }: Stay) => Buffer.from(ref.identity, 'latin1').toString('hex').toUpperCase();
@@ -188,9 +183,11 @@ function runOf(run: string, totals: readonly [RunTotal, ...RunTotal[]]): RunRow 
   };
 }
 
-function storyOf(story: Story, qmgr: string): StoryView {
+function storyOf(story: Story, { nameOf }: ServedJournal): StoryView {
   const last = story.stays.at(-1) ?? story.stays[0];
-  const { text, restore } = whereabouts(last, story.rank === story.total);
+  const qmgr = nameOf(last.stay.queueManager);
+  // A later record may be on a queue that is not served.
+  const { text, restore } = whereabouts(last, false);
   return {
     ...{ qmgr, queue: last.stay.queue, msgId: msgIdOf(last.stay.ref.identity), canRestore: restore === 'plain' },
     events: eventsOf(story).map(([at, event, run]) => ({

@@ -1,4 +1,3 @@
-import { journalsFor } from '../../estate/config-journals.js';
 import { type Overrides, settingsFor } from '../../estate/config-settings.js';
 import type { Config } from '../../estate/config.js';
 import type { Estate as Processes } from '../../estate/estate.js';
@@ -7,6 +6,8 @@ import type { Member } from '../../estate/members.js';
 import { type EstateStatus, type StatusRow, estateStatus } from '../../estate/status.js';
 import { MQ } from '../../message/symbols.js';
 import { refused } from '../../ops/errors.js';
+import type { JournalPlace } from '../../ops/query/histories.js';
+import { originOf } from '../../ops/query/status.js';
 import { statusRecords } from '../../report/estate/status.js';
 import type { QueueName, StatusRecord } from '../api-types.js';
 import { type Estate, type Reached, type ServedJournal, outOfReach, reasonNameOf } from './estate.js';
@@ -14,7 +15,7 @@ import { MAX_FOUND, findResult } from './find.js';
 import { type DeskOrders, contextOf, siteOf } from './post.js';
 import { spelt } from './problems.js';
 import { RemoteDesk } from './remote-desk.js';
-import { originOf } from './selections.js';
+import { readOrigin } from './selections.js';
 
 export interface LiveSetting extends Overrides {
   readonly config: Config | undefined;
@@ -33,8 +34,9 @@ interface Station {
   readonly remote: RemoteDesk;
   /** The default queue manager and a sandbox tell theirs only when asked. */
   name: string;
-  /** As the last `status` that it answered had them. */
-  queues: readonly StatusRow[];
+  wasAsked: boolean;
+  /** As the last `status` that it answered had them. Undefined until it answers one. */
+  queues?: readonly StatusRow[];
 }
 
 /** Queue managers and sandboxes, each in a process of its own. */
@@ -53,7 +55,7 @@ export class LiveEstate implements Estate {
       // A sandbox cannot hang, but it can be too busy to say so.
       const timeoutMs = isSandbox(member) ? undefined : processes.timeoutMs;
       const remote = new RemoteDesk(processes.processFor(member), () => this.#ordersFor(station), timeoutMs);
-      const station: Station = { member, remote, name: member.name, queues: [] };
+      const station: Station = { member, remote, name: member.name, wasAsked: false };
       return station;
     });
     [this.bodies, this.context] = [setting.bodies, contextOf(siteOf(config))];
@@ -94,7 +96,7 @@ export class LiveEstate implements Estate {
   async find(value: string): ReturnType<Estate['find']> {
     const { processes, config, bodies } = this.setting;
     const members = this.#stations.map(({ member }) => member);
-    const journals = await journalsOf(config, members, this.setting);
+    const journals = await this.journals(undefined);
     const keys = bodies ? config?.keys : undefined;
     const search = { value, members, journals, keys, isExact: !bodies, limit: MAX_FOUND };
     const findings = await findInEstate(processes, { ...search, isOnlyMembers: true, signal: this.#closed.signal });
@@ -103,31 +105,32 @@ export class LiveEstate implements Estate {
 
   async reach({ qmgr, queue, origin }: QueueName & { readonly origin?: unknown }): Promise<Reached> {
     const [station] = await this.#named(qmgr);
-    const listed = () => station?.queues.find((one) => one.queue === queue);
+    const listed = () => station?.queues?.find((one) => one.queue === queue);
     const [failure] = listed() ? [] : (await this.#status(qmgr)).failures;
     if (failure) throw failure.error;
     const row = listed();
     if (!station || !row) throw outOfReach('queue');
     const { kind, origins } = row;
-    // As in `status`, a backout queue that one queue backs out to needs no more said.
-    const usual = row.origin ?? (kind === 'backout' && origins.length === 1 ? origins[0] : undefined);
     const notices = [...(this.setting.notices.get(station.member.name) ?? [])];
     return {
       desk: station.remote.desk,
-      reach: { queue, origin: originOf(origin) ?? usual },
+      reach: { queue, origin: readOrigin(origin) ?? originOf(row) },
       listed: { kind, origins: [...origins], notices },
     };
   }
 
   async journals(qmgr: string | undefined): Promise<ServedJournal[]> {
-    const served = new Map<string, ServedJournal>();
-    for (const { member, name } of await this.#named(qmgr)) {
-      for (const place of await journalsFor(this.setting.config, member.name, this.setting)) {
+    const stations = await this.#named(qmgr);
+    // Each is asked only once, so that one that hangs does not hold up every page of the history.
+    await Promise.all(stations.filter(({ wasAsked }) => !wasAsked).map(({ member }) => this.#status(member.name)));
+    const users = new Map<string, { place: JournalPlace; stations: Station[] }>();
+    for (const station of stations) {
+      for (const place of await journalsOf(this.setting.config, [station.member], this.setting)) {
         const key = JSON.stringify([place.journal, place.sandbox]);
-        served.set(key, { ...place, names: [...(served.get(key)?.names ?? []), name] });
+        users.set(key, { place, stations: [...(users.get(key)?.stations ?? []), station] });
       }
     }
-    return [...served.values()];
+    return [...users.values()].map(({ place, stations }) => servedJournal(place, stations));
   }
 
   async close(): Promise<void> {
@@ -164,6 +167,7 @@ export class LiveEstate implements Estate {
     const isAbsent = (row: StatusRow) => row.queue === queue && row.mqReason === MQ.MQRC_UNKNOWN_OBJECT_NAME;
     const rows = status.rows.filter((row) => this.#stations.length === 1 || !isAbsent(row));
     for (const station of stations) {
+      station.wasAsked = true;
       if (status.failures.some(({ qmgr }) => qmgr === station.member.name)) continue;
       station.name ||= rows[0]?.qmgr ?? '';
       station.queues = rows.filter(({ qmgr }) => qmgr === station.name);
@@ -187,6 +191,21 @@ export class LiveEstate implements Estate {
       queues: new Map([...new Set(queues)].map((queue) => [queue, this.#settingsOf(station, queue)])),
     };
   }
+}
+
+function servedJournal(place: JournalPlace, stations: readonly Station[]): ServedJournal {
+  // A sandbox, and a group of queue managers in a CCDT, keep their records under names that are not known here.
+  const named = (queueManager: string) =>
+    stations.filter(({ name }) => name === queueManager || name.startsWith('*') || place.sandbox !== undefined);
+  const shows = (queueManager: string, queue: string) =>
+    named(queueManager).some(({ member, queues }) => (queues ?? member.listed).some((one) => one.queue === queue));
+  return {
+    ...place,
+    shows,
+    nameOf: (queueManager) => (place.sandbox === undefined ? queueManager : (stations[0]?.name ?? '')),
+    isUnknown: (queueManager, queue) =>
+      !shows(queueManager, queue) && named(queueManager).some(({ queues }) => !queues),
+  };
 }
 
 const isSandbox = ({ route }: Member) => route.settings.sandbox !== undefined;

@@ -51,4 +51,4 @@ export function admit(
   checkSelection(request, context);
 }
 
-export const originOf = (origin: unknown): string | undefined => parseSelection({ origin }).origin;
+export const readOrigin = (origin: unknown): string | undefined => parseSelection({ origin }).origin;

@@ -22,11 +22,11 @@ export async function findInJournals(
   queueManagers?: readonly string[],
 ) {
   const findings: JournalFindings = { sightings: [], read: 0, unread: [], absent: [] };
-  for (const { journal: named, sandbox } of places) {
+  for (const { journal: named, sandbox, shows } of places) {
     // A user with no home folder has no journal but those that are named.
     const journal = await journalFile(named, sandbox).catch(() => undefined);
     if (journal === undefined) continue;
-    const scope = { now: Date.now(), sandbox: sandboxKey(sandbox, journal) };
+    const scope = { now: Date.now(), sandbox: sandboxKey(sandbox, journal), shows };
     const names = sandbox === undefined && queueManagers ? [...new Set(queueManagers)] : [undefined];
     try {
       for (const { matches, ...entry } of await readJournal(journal, (store) =>

@@ -1,65 +1,55 @@
 import { statSync } from 'node:fs';
 import type * as z from 'zod';
 import { JournalError } from '../../journal/errors.js';
+import type { QueueTest } from '../../journal/history.js';
 import type { Context } from '../context.js';
 import { journalFile } from '../recording.js';
-import { type OpenHistory, type historyRequest, withHistory } from './history.js';
+import { type OpenHistory, type historyRequest, openHistory } from './history.js';
 
 /** A journal, and whose records to read in it. With neither, it is the user's own. */
 export interface JournalPlace {
   readonly journal: string | undefined;
   readonly sandbox: string | undefined;
+  /** Without it, every queue is shown. */
+  readonly shows?: QueueTest | undefined;
 }
 
-export interface OpenHistories {
+export interface OpenHistories<Place> {
   /** At least one. */
-  readonly journals: readonly (OpenHistory & { readonly place: JournalPlace })[];
+  readonly journals: readonly (OpenHistory & { readonly place: Place })[];
   /** Why each of the others that exists could not be read. */
   readonly failures: readonly JournalError[];
 }
 
 /** One search of several journals. One that is not there yet is only a notice, unless none is. */
-export async function withHistories<T>(
+export async function withHistories<Place extends JournalPlace, T>(
   request: z.output<typeof historyRequest>,
-  places: readonly JournalPlace[],
+  places: readonly Place[],
   context: Context,
-  work: (histories: OpenHistories) => Promise<T>,
+  work: (histories: OpenHistories<Place>) => Promise<T>,
 ): Promise<T> {
-  const journals: OpenHistories['journals'][number][] = [];
-  const failed: { error: JournalError; place: JournalPlace; file: string }[] = [];
-
-  async function openFrom(index: number): Promise<T> {
-    const place = places[index];
-    if (!place) return search();
-    try {
-      return await withHistory(
-        { ...request, ...place },
-        (open) => {
-          journals.push({ ...open, place });
-          return openFrom(index + 1);
-        },
-        context,
-      );
-    } catch (error) {
-      if (!(error instanceof JournalError) || journals.some((one) => one.place === place)) throw error;
-      failed.push({ error, place, file: await journalFile(place.journal, place.sandbox) });
-      return openFrom(index + 1);
+  const journals: (OpenHistory & { place: Place })[] = [];
+  const failed: { error: JournalError; isAbsent: boolean; isNamed: boolean }[] = [];
+  try {
+    for (const place of places) {
+      try {
+        journals.push({ ...(await openHistory({ ...request, ...place }, context)), place });
+      } catch (error) {
+        if (!(error instanceof JournalError)) throw error;
+        const file = await journalFile(place.journal, place.sandbox);
+        failed.push({ error, isAbsent: isAbsent(file), isNamed: place.journal !== undefined });
+      }
     }
-  }
-
-  function search(): Promise<T> {
-    const unread = failed.filter(({ file }) => !isAbsent(file));
-    const worst = unread[0] ?? failed[0];
-    for (const one of failed) {
-      const isToldOf = unread.includes(one) || (journals.length === 0 && one === worst);
-      if (!isToldOf && one.place.journal !== undefined)
-        context.notify?.({ code: 'no-journal', text: one.error.message });
+    const failures = failed.filter((one) => !one.isAbsent).map(({ error }) => error);
+    const fatal = journals.length === 0 ? (failures[0] ?? failed[0]?.error) : undefined;
+    for (const { error, isAbsent, isNamed } of failed) {
+      if (isAbsent && isNamed && error !== fatal) context.notify?.({ code: 'no-journal', text: error.message });
     }
-    if (worst && journals.length === 0) throw worst.error;
-    return work({ journals, failures: unread.map(({ error }) => error) });
+    if (fatal) throw fatal;
+    return await work({ journals, failures });
+  } finally {
+    for (const { close } of journals) close();
   }
-
-  return openFrom(0);
 }
 
 /** A journal in a folder that this user may not enter can still be there. */

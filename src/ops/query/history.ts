@@ -1,9 +1,10 @@
 import type * as z from 'zod';
 import { type JournalCoverage, History, type Search, coverageOf } from '../../journal/history.js';
+import { openStoreToRead } from '../../journal/store.js';
 import { bytesOfId, idFinder } from '../../message/id.js';
 import { copyFields } from '../change/kept-copies.js';
 import type { Context } from '../context.js';
-import { journalField, journalFile, readJournal, sandboxKey } from '../recording.js';
+import { journalField, journalFile, sandboxKey } from '../recording.js';
 import { asTyped, notEmpty, objectName, oneOf, optional, requestOf, toggle, wholeNumber } from '../request.js';
 import { type SelectionRequest, checkSelection, destinationTest, selectionFields } from '../selection.js';
 import { type Period, readPeriod } from './period.js';
@@ -35,14 +36,23 @@ export interface OpenHistory {
   readonly history: History;
   /** What the journal could have told of. */
   readonly coverage: () => JournalCoverage;
+  readonly close: () => void;
 }
 
-/** Searches a journal. It needs no queue manager, and works beside running handlers. */
 export async function withHistory<T>(
   request: z.output<typeof historyRequest>,
   work: (history: OpenHistory) => Promise<T>,
   context: Context = {},
 ): Promise<T> {
+  const open = await openHistory(request, context);
+  return work(open).finally(open.close);
+}
+
+/** Starts a search of a journal. It needs no queue manager, and works beside running handlers. */
+export async function openHistory(
+  request: z.output<typeof historyRequest> & Pick<Search, 'shows'>,
+  context: Context,
+): Promise<OpenHistory> {
   checkSelection(request, context);
   const [file, now] = [await journalFile(request.journal, request.sandbox), Date.now()];
   const search = {
@@ -50,6 +60,7 @@ export async function withHistory<T>(
     sandbox: sandboxKey(request.sandbox, file),
     queueManager: request.qmgr,
     queue: request.queue,
+    shows: request.shows,
     msgId: bytesOfId(request.msgid),
     correlId: bytesOfId(request.correlid),
     ids: idsTest(request),
@@ -63,9 +74,9 @@ export async function withHistory<T>(
     outcome: request.outcome,
     ...readPeriod(request, now),
   };
-  return readJournal(file, (store) =>
-    work({ file, search, history: new History(store, search), coverage: () => coverageOf(store, now) }),
-  );
+  const store = openStoreToRead(file);
+  const [coverage, close] = [() => coverageOf(store, now), () => store.close()];
+  return { file, search, history: new History(store, search), coverage, close };
 }
 
 function idsTest({ msgid, msgids, correlid }: SelectionRequest): Search['ids'] {
