@@ -70,6 +70,7 @@ export default defineConfig(
       ],
     },
   },
-  // ibmmq reads the environment, and writes to the console, as it loads. Only the process knows what it loaded.
-  { files: ['src/mq/ibm/{client,version}.ts'], rules: { 'no-restricted-globals': 'off' } },
+  // ibmmq reads the environment, and writes to the console, as it loads. Only the process knows what it loaded,
+  // and who runs it.
+  { files: ['src/mq/ibm/{client,version}.ts', 'src/journal/actor.ts'], rules: { 'no-restricted-globals': 'off' } },
 );

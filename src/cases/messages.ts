@@ -57,7 +57,7 @@ export function deadLettered({ md, data }: Message, reason: number, target: Targ
 }
 
 /** A table knows a property only by its name, so the usr folder can hold them all, even `jms.Dst`. */
-function rfh2(properties: ReadonlyMap<string, string>, format: string): Buffer {
+export function rfh2(properties: ReadonlyMap<string, string>, format: string): Buffer {
   const elements = [...properties].map(([given, value]) => {
     const name = given.replace(/^usr\.(?=.)/, '');
     return `<${name}>${value.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</${name}>`;

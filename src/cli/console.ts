@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import manifest from '../../package.json' with { type: 'json' };
 import { loadConfig } from '../estate/config-file.js';
@@ -14,12 +15,12 @@ import { withFieldNames } from '../ops/errors.js';
 import { refuseWith } from '../ops/request.js';
 import { loadTable } from '../ops/table.js';
 import { noticeText } from '../report/estate/log.js';
+import { flagWords } from '../report/text/flags.js';
 import { printable } from '../report/text/text.js';
 import type { CliCall, Given } from './command.js';
 import { askedMembers, estateOf } from './estate.js';
 import { type ConsoleRequest, SITE_FLAGS } from './flags/console.js';
 import { nameOfField } from './flags/names.js';
-import { flagWords } from './hints/follow-up.js';
 import { suggest } from './hints/suggest.js';
 import { explainBug, report } from './terminal/exit.js';
 import { stoppable } from './terminal/stop.js';
@@ -40,22 +41,17 @@ export async function runConsole(request: ConsoleRequest, flags: Given, call: Cl
     const allowChanges = request['allow-changes'] === true;
     const server = await serveConsole(request.port ?? 0, {
       ...{ estate, allowChanges, version: manifest.version, assets: ASSETS },
-      commandLine(verb, operands, own) {
-        const words = Object.entries(own).flatMap(([name, value]) =>
-          [value].flat().flatMap((one) => flagWords({ [name]: typeof one === 'number' ? String(one) : one })),
-        );
-        return suggest(verb, ...operands, ...words, ...flagWords(flags, REPEATED));
-      },
+      commandLine: (verb, operands, own) =>
+        suggest(verb, ...operands, ...flagWords(own), ...flagWords(flags, REPEATED)),
       onBug: (error) => report(explainBug(error), call),
     });
     await stoppable(call, async (stop) => {
-      const stopped = new Promise((resolve) => stop.addEventListener('abort', resolve));
       const mode = allowChanges ? 'can change queues' : 'is read-only';
       err.line(`The console ${mode}. Whoever has this address can use it. Ctrl-C ends it.`);
       out.line(server.address);
       const browser = request['no-open'] ? undefined : await import('../http/console/browser.js');
       const forget = await browser?.openInBrowser(server.address).catch(() => undefined);
-      if (!stop.aborted) await stopped;
+      if (!stop.aborted) await once(stop, 'abort');
       server.close();
       await Promise.all([forget?.(), estate.close()]);
     });

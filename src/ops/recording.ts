@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { hostname, platform, userInfo } from 'node:os';
+import { platform } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { type Audit, type Clock, systemClock } from '../engine/index.js';
+import { thisActor } from '../journal/actor.js';
 import { AttemptLog, type QueueKey, type Retention, type Run } from '../journal/attempt-log.js';
 import { recordedCommandLine } from '../journal/command-line.js';
 import { Copies } from '../journal/copies.js';
@@ -56,9 +57,7 @@ export const journalFields = {
   'max-kept': optional(
     'The most room for copies in the journal. Past it, persistent messages are not discarded',
     size,
-    {
-      fallback: DEFAULTS.room,
-    },
+    { fallback: DEFAULTS.room },
   ),
   'no-journal': toggle('Keep no record. Counts last until the end, and a discard is final'),
 };
@@ -129,15 +128,7 @@ export class Recording {
       maxBytes: request['max-kept'] ?? size(DEFAULTS.room),
     };
     const [startedAt, command] = [this.#world.clock.now(), recordedCommandLine(context.command ?? ['(a program)'])];
-    this.#run = {
-      startedAt,
-      user: userName(),
-      sudoUser: sudoUser(),
-      host: hostname(),
-      command,
-      tableHash: undefined,
-      note: request.note,
-    };
+    this.#run = { ...thisActor(), startedAt, command, tableHash: undefined, note: request.note };
   }
 
   /** A plan can wait long for consent, and its run starts only then. */
@@ -240,18 +231,4 @@ export function sandboxKey(sandbox: string | undefined, file: string): string {
 
 function unlessJournalError(error: unknown): void {
   if (!(error instanceof JournalError)) throw error;
-}
-
-/** It is recorded beside the real user, and never in its place, because anyone can set a variable. */
-// eslint-disable-next-line no-restricted-globals -- It is a fact of the process, whichever front end started that.
-const sudoUser = () => process.env['SUDO_USER']?.trim() || undefined;
-
-/** A container can run as a user id that has no name. */
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // eslint-disable-next-line no-restricted-globals -- Node has no other way to the id.
-    return `uid ${String(process.getuid?.())}`;
-  }
 }

@@ -8,7 +8,7 @@ import { INCIDENT_NAMES, stageIncident, whereabouts } from '../sandbox/incident.
 import { type Sandbox, createSandbox, openSandbox } from '../sandbox/sandbox.js';
 import type { Context } from './context.js';
 import { readDumpFile } from './dump-file.js';
-import { badInput } from './errors.js';
+import { badInput, field } from './errors.js';
 import { asTyped, objectName, oneOf, optional, requestOf, required, wholeNumber } from './request.js';
 
 const dir = required("The sandbox's folder", asTyped);
@@ -33,7 +33,7 @@ export const sandboxQueueRequest = requestOf(
   },
   ({ name, put, 'max-depth': maxDepth }) => {
     if (name !== undefined || (put ?? maxDepth) === undefined) return;
-    throw badInput('Name the queue to alter.', 'For example: dlqh sandbox queue DIR APP.IN --put disabled');
+    throw badInput('Name the queue to alter.', `For example: dlqh sandbox queue DIR APP.IN ${field('put')} disabled`);
   },
 );
 

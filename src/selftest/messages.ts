@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { rfh2 } from '../cases/messages.js';
 import { DEAD_LETTER_FORMAT, encodeDeadLetterHeader } from '../message/dead-letter-header.js';
 import {
   Descriptor,
@@ -10,7 +11,7 @@ import {
   type TextField,
 } from '../message/descriptor.js';
 import { type Message, describedBy, wholeMessage } from '../message/message.js';
-import { RFH2_FIXED_LENGTH, RFH2_FORMAT } from '../message/rfh2.js';
+import { RFH2_FORMAT } from '../message/rfh2.js';
 import { MQ } from '../message/symbols.js';
 import { NONE, OUT } from './objects.js';
 
@@ -73,15 +74,7 @@ export function deadLetter(
 
 /** A text message behind an MQRFH2 that holds these properties. */
 export function withProperties(body: string, properties: Readonly<Record<string, string>>): Message {
-  const elements = Object.entries(properties).map(([name, value]) => `<${name}>${value}</${name}>`);
-  const folder = Buffer.from(`<usr>${elements.join('')}</usr>`);
-  const header = Buffer.alloc(RFH2_FIXED_LENGTH + 4 + 4 * Math.ceil(folder.length / 4), ' ');
-  const folderLength = header.length - RFH2_FIXED_LENGTH - 4;
-  const integers = { 4: 2, 8: header.length, 12: UNIX.encoding, 16: 1208, 28: 0, 32: 1208, 36: folderLength };
-  for (const [offset, value] of Object.entries(integers)) header.writeInt32LE(value, Number(offset));
-  header.write('RFH');
-  header.write('MQSTR', 20);
-  folder.copy(header, RFH2_FIXED_LENGTH + 4);
+  const header = rfh2(new Map(Object.entries(properties)), 'MQSTR');
   return text(Buffer.concat([header, Buffer.from(body)]), { format: RFH2_FORMAT });
 }
 

@@ -1,4 +1,4 @@
-import { missingText } from '../../src/report/text/groups.js';
+import { missingText } from '../../src/report/queue/groups.js';
 
 it.each([
   ['complete', {}],

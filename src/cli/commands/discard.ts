@@ -1,6 +1,6 @@
 import { discardRequest, planDiscard } from '../../ops/change/discard.js';
+import { notDeadQueueLines } from '../../report/change/plan.js';
 import { keepingLines } from '../../report/run/attempts.js';
-import { printable } from '../../report/text/text.js';
 import { change } from '../change.js';
 import { defineCommand } from '../command.js';
 import { changeFlags } from '../flags/shared.js';
@@ -17,13 +17,8 @@ export default defineCommand({
       request,
       call,
       (queue, context) => planDiscard(queue, request, context),
-      ({ queue, keeping, strays, otherDeadQueue: deadQueue }) => ({
-        details: [
-          ...(deadQueue
-            ? [printable(`Take care: ${queue.queue} is not the DEADQ of ${queue.queueManager}, which is ${deadQueue}.`)]
-            : []),
-          ...keepingLines(keeping),
-        ],
+      ({ queue, keeping, strays, otherDeadQueue }) => ({
+        details: [...notDeadQueueLines(queue, otherDeadQueue), ...keepingLines(keeping)],
         advice: originAdvice(strays, queue, call.given),
         afterwards: ({ totals, runId: run }) =>
           keeping && totals.discarded + totals.inDoubt > 0

@@ -6,12 +6,12 @@ import { badInput } from '../../ops/errors.js';
 import { asTyped, objectName, optional } from '../../ops/request.js';
 import { type LoadPlan, unfinishedLoadLines } from '../../report/change/load.js';
 import { loadLines, plannedJson, targetLines } from '../../report/change/plan.js';
+import { flagWords } from '../../report/text/flags.js';
 import { plural } from '../../report/text/text.js';
 import { DRY_RUN, execute } from '../change.js';
 import { type CliCall, defineCommand, without } from '../command.js';
 import { onQueue } from '../connect.js';
 import { changeFlags } from '../flags/shared.js';
-import { flagWords } from '../hints/follow-up.js';
 import { suggest } from '../hints/suggest.js';
 import { limitAdvice, partAdvice } from '../hints/whole-group.js';
 import { doneIf } from '../terminal/exit.js';
@@ -74,6 +74,6 @@ const resumer =
       ...without(given, ['qmgr', 'queue', 'limit', 'skip']),
       yes: given['from'] === '-',
     };
-    const rest = { limit: limit > 0 && limit < Infinity && String(limit), skip: skip > 0 && String(skip) };
+    const rest = { limit: limit > 0 && limit < Infinity && limit, skip: skip > 0 && skip };
     return suggest('load', queue.queueManager, queue.queue, ...flagWords(flags), ...flagWords(rest));
   };

@@ -1,12 +1,12 @@
 import { type MessageRef, correlIdOf, msgIdOf } from '../../engine/index.js';
 import type { Target } from '../../message/names.js';
 import type { OtherOrigin } from '../../mq/origins.js';
-import { maskedUrl } from '../../mq/urls.js';
 import type { Strays } from '../../ops/change/search.js';
 import { connectorFields } from '../../ops/connect/connector.js';
 import { withFieldNames } from '../../ops/errors.js';
 import type { Suggestion } from '../../ops/query/suggestions.js';
 import { CRITERIA } from '../../ops/selection.js';
+import { flagWords } from '../../report/text/flags.js';
 import type { NextStep } from '../../report/text/steps.js';
 import { printable } from '../../report/text/text.js';
 import { quote } from '../../rules/compile/pattern.js';
@@ -16,17 +16,6 @@ import { isInert, suggest } from './suggest.js';
 
 const CONNECTING = ['config', ...Object.keys(connectorFields)];
 export const MAX_ADVISED = 20;
-
-/** Those of these flags that have a value, as words for another command line. */
-export function flagWords(values: Given, names: readonly string[] = Object.keys(values)): string[] {
-  return names.flatMap((name) => {
-    const given = values[name];
-    if (Array.isArray(given)) return given.flatMap((one: unknown) => flagWords({ [name]: one }));
-    if (typeof given !== 'string') return given === true ? [`--${name}`] : [];
-    const value = name === 'ccdt' ? maskedUrl(given) : given;
-    return /^-./.test(value) ? [`--${name}=${value}`] : [`--${name}`, value];
-  });
-}
 
 /** What selects a message by its ids. An id of all zeros selects nothing, so it may be empty. */
 export function idsOf({ identity }: MessageRef, most?: number): Given {

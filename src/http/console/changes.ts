@@ -16,6 +16,7 @@ import type { OpenQueue } from '../../ops/connect/open-queue.js';
 import type { Context } from '../../ops/context.js';
 import { badInput, field } from '../../ops/errors.js';
 import { parseRequest } from '../../ops/request.js';
+import { notDeadQueueLines } from '../../report/change/plan.js';
 import { bulkLines, countLines, originalText, repairLines } from '../../report/change/repair.js';
 import { keepingLines } from '../../report/run/attempts.js';
 import { plural, printable, when } from '../../report/text/text.js';
@@ -145,11 +146,10 @@ const discarder =
   (request: z.output<typeof discardRequest>): Planner =>
   async (queue, context) => {
     const plan = await planDiscard(queue, request, context);
-    const { otherDeadQueue: other, keeping } = plan;
-    const notDeadQueue = `Take care: ${queue.queue} is not the DEADQ of ${queue.queueManager}, which is ${other}.`;
+    const { otherDeadQueue, keeping } = plan;
     return {
       plan,
-      warnings: [...when(other, notDeadQueue), ...when(!keeping, ...keepingLines(keeping))],
+      warnings: [...notDeadQueueLines(queue, otherDeadQueue), ...when(!keeping, ...keepingLines(keeping))],
       details: when(keeping, ...keepingLines(keeping)),
     };
   };

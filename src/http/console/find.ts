@@ -2,7 +2,6 @@ import { correlIdOf, msgIdOf } from '../../engine/index.js';
 import type { Findings, Found } from '../../estate/find.js';
 import { keysOf } from '../../inspect/keys/extract.js';
 import { deadLetteredAt } from '../../message/parsed-message.js';
-import { transmittedIdsOf } from '../../message/transmission.js';
 import { type Shelf, browseShelf } from '../../ops/browse/shelf.js';
 import { departureOf } from '../../ops/query/sightings.js';
 import { Sought } from '../../ops/query/sought.js';
@@ -25,17 +24,8 @@ export function findResult({ found, isCut, unsearched }: Findings, value: string
   return {
     found: told.map((one) => {
       const { qmgr, queue, key, state, target, time } = foundRecord(one);
-      const run = departureOf(one)?.run;
-      return {
-        qmgr,
-        queue,
-        msgId: msgIdOf(one.ref.identity),
-        key: bodies ? key : null,
-        state,
-        target,
-        time,
-        user: run ? actorText(run) : null,
-      };
+      const [msgId, run] = [msgIdOf(one.ref.identity), departureOf(one)?.run];
+      return { qmgr, queue, msgId, key: bodies ? key : null, state, target, time, user: run ? actorText(run) : null };
     }),
     isCut,
     problems: unsearched.map(unsearchedText),
@@ -49,25 +39,13 @@ export async function findInDump(shelf: Shelf, { qmgr, bodies, context }: Post, 
   const [exact, byText] = [[] as FindResult['found'], [] as FindResult['found']];
   let isAnyUndecided = false;
   for await (const message of browseShelf(shelf, {})) {
-    const { md } = message;
-    const { key = null } = (bodies ? sought.keyMatch(keysOf(message, context.site?.keys)) : undefined) ?? {};
-    const ids = [md.raw('msgId'), md.raw('correlId'), ...(transmittedIdsOf(message) ?? [])];
-    const isExact = key !== null || ids.some((id) => sought.isId(id));
-    const matches = isExact || (bodies && hasText(message));
+    const match = sought.exactMatch(message, keysOf(message, bodies ? context.site?.keys : undefined));
+    const matches = match !== undefined || (bodies && hasText(message));
     isAnyUndecided ||= matches === undefined;
-    const list = isExact ? exact : byText;
+    const list = match ? exact : byText;
     if (!matches || list.length > MAX_FOUND) continue;
-    const time = isoTime(deadLetteredAt(message));
-    list.push({
-      qmgr,
-      queue: shelf.queue,
-      msgId: md.hex('msgId'),
-      key,
-      state: 'present',
-      target: null,
-      time,
-      user: null,
-    });
+    const [msgId, key, time] = [message.md.hex('msgId'), match?.key ?? null, isoTime(deadLetteredAt(message))];
+    list.push({ qmgr, queue: shelf.queue, msgId, key, state: 'present', target: null, time, user: null });
   }
   const found = [...exact, ...byText];
   const problems = isAnyUndecided ? ['Some messages have a part that the dump lacks, or that dlqh cannot decode.'] : [];

@@ -9,13 +9,14 @@ import { recordFields, requireNote } from '../../ops/recording.js';
 import { parseRequest, requestOf } from '../../ops/request.js';
 import type { WorkEvent } from '../../ops/work.js';
 import { totalsLines } from '../../report/run/attempts.js';
+import { flagWords, withFlags } from '../../report/text/flags.js';
 import { targetText } from '../../report/text/names.js';
 import { count, paletteFor } from '../../report/text/text.js';
 import type { PlanView } from '../api-types.js';
 import { type Change, prepare } from './changes.js';
 import type { Post, Values } from './post.js';
 import { type Preview, previewOf } from './preview.js';
-import { problemOf, spelt } from './problems.js';
+import { problemOf } from './problems.js';
 
 const LIFE_MS = 15 * 60_000;
 const MAX_FAILURE_LINES = 20;
@@ -24,20 +25,6 @@ const noteRequest = requestOf({ note: recordFields.note });
 
 /** The command is still a verb and flags, because only the command line knows how to spell one. */
 export type HeldView = Omit<PlanView, 'command'> & { readonly command: { verb: string; flags: Values } };
-
-/** A flag's words, as the journal records them and masks their secrets. */
-const wordsOf = ([name, value]: readonly [string, unknown]): string[] =>
-  [value]
-    .flat()
-    .flatMap((one) =>
-      one === true
-        ? [`--${name}`]
-        : one === false
-          ? []
-          : String(one).startsWith('-')
-            ? [`--${name}=${String(one)}`]
-            : [`--${name}`, String(one)],
-    );
 
 /** A plan that waits for consent, and then its run. It holds no connection while it waits. */
 export class HeldPlan {
@@ -57,8 +44,8 @@ export class HeldPlan {
     const context = {
       ...post.context,
       isMarked,
-      notify: ({ text, details = [] }: Notice) => void notices.push([spelt(text), ...details].join(' ')),
-      command: ['console:', 'dlqh', verb, post.qmgr, change.queue, ...Object.entries(flags).flatMap(wordsOf)],
+      notify: ({ text, details = [] }: Notice) => void notices.push([withFlags(text), ...details].join(' ')),
+      command: ['console:', 'dlqh', verb, post.qmgr, change.queue, ...flagWords(flags)],
     };
     return post.onQueue(change.queue, 'read', async (shelf) => {
       if (!shelf.connection) throw badInput('A dump cannot be changed.', 'Try changes on a sandbox made from it.');
@@ -105,13 +92,7 @@ export class HeldPlan {
       try {
         await post.onQueue(change.queue, 'write', async (shelf) => {
           assert(shelf.connection, 'A dump has no plans');
-          if (shelf.queueManager !== plan.queue.queueManager) {
-            const problem = `The plan was made at ${plan.queue.queueManager}, and this connection is to ${shelf.queueManager}.`;
-            throw refused('other-queue-manager', `${problem} Nothing was changed.`);
-          }
-          // A MsgToken holds on any connection to its queue manager.
-          Object.assign(plan.queue, { connection: shelf.connection, connect: shelf.connect });
-          await plan.execute({ consent: true, note: note?.trim() ? note : undefined, signal, listener });
+          await plan.execute({ consent: true, note: note?.trim() ? note : undefined, signal, listener, on: shelf });
         });
       } finally {
         [this.#result, this.#plan] = [plan.result, undefined];

@@ -1,3 +1,5 @@
+import { isJson } from '../../inspect/keys/json.js';
+
 /** Deeper levels share an indent, so that a body of brackets cannot grow to the square of its size. */
 const MAX_INDENTS = 20;
 
@@ -6,12 +8,7 @@ const lineAt = (depth: number) => `\n${'  '.repeat(Math.min(Math.max(depth, 0), 
 /** JSON with indents. It moves only blanks, because JSON.parse would round a long id. Undefined if it is not JSON. */
 export function layOutJson(text: string): string | undefined {
   const bare = text.trim();
-  if (!/^[[{]/.test(bare)) return undefined;
-  try {
-    JSON.parse(bare);
-  } catch {
-    return undefined;
-  }
+  if (!isJson(bare)) return undefined;
   let depth = 0;
   return bare.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[[\]{},:]|\s+/g, (token) => {
     if (token === '{' || token === '[') return token + lineAt(++depth);

@@ -9,11 +9,11 @@ import { refused } from '../../ops/errors.js';
 import type { JournalPlace } from '../../ops/query/histories.js';
 import { originOf } from '../../ops/query/status.js';
 import { statusRecords } from '../../report/estate/status.js';
+import { withFlags } from '../../report/text/flags.js';
 import type { QueueName, StatusRecord } from '../api-types.js';
 import { type Estate, type Reached, type ServedJournal, outOfReach, reasonNameOf } from './estate.js';
 import { MAX_FOUND, findResult } from './find.js';
 import { type DeskOrders, contextOf, siteOf } from './post.js';
-import { spelt } from './problems.js';
 import { RemoteDesk } from './remote-desk.js';
 import { readOrigin } from './selections.js';
 
@@ -89,7 +89,7 @@ export class LiveEstate implements Estate {
     return statusRecords(status).map(({ sampled, ...record }) => ({
       ...(record as Omit<StatusRecord, 'topReasonName' | 'isSample' | 'advice'>),
       ...{ sampled, isSample: sampled, topReasonName: reasonNameOf(record.topReason) },
-      advice: status.failures.find(({ qmgr }) => qmgr === record.qmgr)?.error.advice.map(spelt) ?? [],
+      advice: status.failures.find(({ qmgr }) => qmgr === record.qmgr)?.error.advice.map(withFlags) ?? [],
     }));
   }
 

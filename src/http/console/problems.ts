@@ -1,7 +1,7 @@
-import { maskedUrls } from '../../mq/urls.js';
-import { type DlqhError, type ErrorKind, refused, withFieldNames } from '../../ops/errors.js';
+import { type DlqhError, type ErrorKind, refused } from '../../ops/errors.js';
 import { TableError } from '../../ops/table.js';
 import { describeFailure } from '../../report/text/failure.js';
+import { withFlags } from '../../report/text/flags.js';
 import type { Diagnostic } from '../../rules/syntax/diagnostic.js';
 import type { Problem, TableDiagnostic } from '../api-types.js';
 
@@ -21,26 +21,15 @@ export const notFound = (problem: string, ...advice: string[]): DlqhError => ref
 export const noBodies = (what: string): DlqhError =>
   forbidden(`${what} is turned off, because this console hides bodies.`, 'Start it without --no-bodies.');
 
-/** A request's keys are the flags' names, so a field is spelt as its flag. */
-export const spelt = (text: string): string => maskedUrls(withFieldNames(text, (name) => `--${name}`));
-
-export function diagnosticView({
-  severity,
-  code,
-  line,
-  column,
-  length,
-  message,
-  hint,
-  fix,
-}: Diagnostic): TableDiagnostic {
-  return { severity, code, line, column, length, message, hint: hint ?? null, fix: fix ?? null };
+export function diagnosticView(diagnostic: Diagnostic): TableDiagnostic {
+  const { severity, code, line, column, length, message, hint = null, fix = null } = diagnostic;
+  return { severity, code, line, column, length, message, hint, fix };
 }
 
 export function problemOf(error: unknown): Problem {
   const failure = describeFailure(error);
   if (!failure) return { code: 'bug', error: `This is a bug in dlqh: ${String(error)}`, advice: [] };
-  const problem = { code: failure.code, error: spelt(failure.problem), advice: failure.advice.map(spelt) };
+  const problem = { code: failure.code, error: withFlags(failure.problem), advice: failure.advice.map(withFlags) };
   if (!(error instanceof TableError)) return problem;
   const advice = error.diagnostics.slice(0, 5).map(({ message }) => message);
   return { ...problem, advice, diagnostics: error.diagnostics.map(diagnosticView) };

@@ -25,6 +25,8 @@ export interface Execution {
   /** Ends it after its open unit of work. */
   readonly signal?: AbortSignal | undefined;
   readonly listener?: Listener | undefined;
+  /** A new connection, if the plan's own has ended. A MsgToken holds on any connection to its queue manager. */
+  readonly on?: OpenQueue | undefined;
 }
 
 export interface PlanResult {
@@ -103,7 +105,17 @@ export function makePlan<Details>(draft: PlanDraft, details: Details, context: R
       return { ...forecast, pastLimit: forecast.pastLimit + pastLimit };
     },
 
-    async execute({ consent, note, signal: stop = new AbortController().signal, listener }: Execution = {}) {
+    async execute({
+      consent,
+      note,
+      signal: stop = new AbortController().signal,
+      listener,
+      on = queue,
+    }: Execution = {}) {
+      if (on.queueManager !== queue.queueManager) {
+        const problem = `The plan was made at ${queue.queueManager}, and this connection is to ${on.queueManager}.`;
+        throw refused('other-queue-manager', `${problem} Nothing was changed.`);
+      }
       recording.requireNote(note);
       if (plan.needsConsent && !consent) throw refused('needs-consent', 'Nothing was changed.');
       if (hasRun) throw new DlqhError('input', 'already-run', 'A plan runs only once.');
@@ -135,7 +147,7 @@ export function makePlan<Details>(draft: PlanDraft, details: Details, context: R
         );
         listener?.report({ type: 'opened', queue });
         try {
-          await runner.run(queue.connection, queue.queue);
+          await runner.run(on.connection, queue.queue);
         } finally {
           const [tried, runId] = [runner.totals(), journal && shortRunId(journal.log.runId)];
           const totals = { ...tried, seen: tried.seen + pastLimit, left: tried.left + pastLimit };

@@ -72,7 +72,11 @@ const EARLIER = [
 ] as const;
 
 /** Makes an estate of sandboxes after a bad week, in a new or empty folder. Gives its configuration file. */
-export async function stageEstate(dir: string, readSite: (config: string) => Promise<Site | undefined>) {
+export async function stageEstate(
+  dir: string,
+  readSite: (config: string) => Promise<Site | undefined>,
+  wordsOf: (request: Readonly<Record<string, unknown>>) => string[],
+) {
   requireVacant(dir);
   const now = Date.now();
   const week = weekOfTroubles(now);
@@ -97,12 +101,8 @@ export async function stageEstate(dir: string, readSite: (config: string) => Pro
   writeFileSync(config, CONFIG);
   const site = await readSite(config);
   for (const [hoursAgo, verb, flags] of EARLIER) {
-    const words = Object.entries<string | true>(flags).flatMap(([name, value]) => [
-      `--${name}`,
-      ...(value === true ? [] : [value]),
-    ]);
     const clock = { ...systemClock, now: () => now - hoursAgo * HOUR_MS };
-    const context = { command: ['dlqh', verb, 'PAY1', ...words], site, world: { clock } };
+    const context = { command: ['dlqh', verb, 'PAY1', ...wordsOf(flags)], site, world: { clock } };
     const connector = await createConnector({ sandbox: join(dir, 'PAY1') }, 'write', NO_LOGIN);
     await withQueue(connector, {}, async (queue) => {
       const plan = await (verb === 'move'

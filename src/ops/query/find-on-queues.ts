@@ -3,7 +3,6 @@ import type { KeyDefinitions } from '../../inspect/keys/definitions.js';
 import { type Keys, bytesForKeys, keysOf } from '../../inspect/keys/extract.js';
 import { layersOf } from '../../message/parsed-message.js';
 import { MQ } from '../../message/symbols.js';
-import { transmittedIdsOf } from '../../message/transmission.js';
 import type { Connection } from '../../mq/connection.js';
 import { type BrowsedMessage, Cursor } from '../../mq/cursor.js';
 import { type MqError, asRefusal, failedWith } from '../../mq/errors.js';
@@ -73,14 +72,8 @@ class QueueFinder {
     private readonly search: QueueSearch,
     private readonly context: Context,
   ) {
-    this.#findings = {
-      name: connection.queueManager,
-      messages: [],
-      read: new Map(),
-      unread: [],
-      undecoded: [],
-      isCut: false,
-    };
+    const name = connection.queueManager;
+    this.#findings = { name, messages: [], read: new Map(), unread: [], undecoded: [], isCut: false };
     this.#sought = new Sought(search.value);
     this.#hasText = search.isExact ? () => false : textSearch(search.value);
     this.#needs = search.isExact ? bytesForKeys(search.keys) : bytesToSearch;
@@ -129,14 +122,11 @@ class QueueFinder {
 
   /** Returns whether it can tell if the message matches. */
   #look(message: BrowsedMessage, queue: string): boolean {
-    const { md } = message;
     const keys = keysOf(message, this.search.keys);
-    const ids = [md.raw('msgId'), md.raw('correlId'), ...(transmittedIdsOf(message) ?? [])];
-    const exact: Match | undefined =
-      this.#sought.keyMatch(keys) ?? (ids.some((id) => this.#sought.isId(id)) ? { by: 'id' } : undefined);
+    const exact = this.#sought.exactMatch(message, keys);
     const hasText = exact ? false : this.#hasText(message);
     const match: Match | undefined = hasText ? { by: 'text' } : exact;
-    if (match ?? this.search.known.has(md.hex('msgId'))) {
+    if (match ?? this.search.known.has(message.md.hex('msgId'))) {
       const before = this.#counts.get(match?.by) ?? 0;
       this.#counts.set(match?.by, before + 1);
       if (before >= this.search.limit) this.#findings.isCut = true;

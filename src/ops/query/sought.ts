@@ -2,6 +2,8 @@ import { type Keys, cutKey } from '../../inspect/keys/extract.js';
 import { writableCharsetOf } from '../../message/charset.js';
 import { ID_LENGTH } from '../../message/descriptor.js';
 import { bytesOfId, isWholeId, parseIdOrEnd } from '../../message/id.js';
+import type { ParsedMessage } from '../../message/parsed-message.js';
+import { transmittedIdsOf } from '../../message/transmission.js';
 
 /** UTF-8, Latin-1 and the usual kinds of EBCDIC. MQ never converts an id, and nothing says what it is written in. */
 const ID_CCSIDS = [1208, 819, 37, 500, 1047];
@@ -29,6 +31,12 @@ export class Sought {
   isId(id: Buffer): boolean {
     if (this.end !== undefined && id.toString('hex').toUpperCase().endsWith(this.end)) return true;
     return this.ids.some((one) => one.equals(id));
+  }
+
+  /** By a key, or else by an id, also one in an MQXQH. */
+  exactMatch(message: ParsedMessage, keys: Keys): Match | undefined {
+    const ids = [message.md.raw('msgId'), message.md.raw('correlId'), ...(transmittedIdsOf(message) ?? [])];
+    return this.keyMatch(keys) ?? (ids.some((id) => this.isId(id)) ? { by: 'id' } : undefined);
   }
 
   keyMatch(keys: Keys): Match | undefined {

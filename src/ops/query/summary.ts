@@ -83,24 +83,24 @@ export async function summarize(
   const selection = new Selection(request, context);
   const fill = connection && (await inquireFill(connection, queue));
   const [nowMs, isSelection] = [Date.now(), selection.narrows];
-  const census = new SummaryCounter(request.by, queueManager, nowMs);
-  const follower = new MessageGroupCounter();
+  const counter = new SummaryCounter(request.by, queueManager, nowMs);
+  const groupCounter = new MessageGroupCounter();
   let isPartial = false;
   // A command leaves a message group of which it selects a part, so the parts that are not selected count too.
   const everything = new Selection({ origin: request.origin }, context);
   for await (const message of selectFrom(source, everything, selection.bytesNeeded(bytesForSeal))) {
     const isSelected = selection.decide(message, nowMs);
     if (isSelected === undefined) selection.undecided.count++;
-    if (isSelected && (isPartial = census.count === selection.limit)) break;
-    const row = isSelected ? census.add(message) : undefined;
+    if (isSelected && (isPartial = counter.count === selection.limit)) break;
+    const row = isSelected ? counter.add(message) : undefined;
     const member = membershipOf(message, queueManager);
-    if (member) follower.add(member.key, member.part, message, row);
-    if (fill && !isSelection && census.count % 64 === 0) context.onProgress?.(census.count, fill.depth);
+    if (member) groupCounter.add(member.key, member.part, message, row);
+    if (fill && !isSelection && counter.count % 64 === 0) context.onProgress?.(counter.count, fill.depth);
   }
   selection.reportUndecided();
   if (context.signal?.aborted) throw refused('stopped', `Stopped. ${field('limit')} N sums up the first N messages.`);
-  if (census.count === 0 && selection.isGiven) throw nothingMatches(source);
-  const summary = census.summary();
+  if (counter.count === 0 && selection.isGiven) throw nothingMatches(source);
+  const summary = counter.summary();
   const given = { reason: request.reason?.join(), destq: request.destq?.join(), where: request.where?.text };
   const groups: AdvisedGroup[] = [];
   for (const [rank, group] of summary.groups.entries()) {
@@ -110,11 +110,11 @@ export async function summarize(
     const isAdvised = !isPartial && rank < ADVISED_GROUPS && !group.isInTransit;
     const selector = isAdvised ? narrow(given, group, summary, isInert) : undefined;
     const suggestions = isAdvised
-      ? await suggest(group, advice?.remedy, selector, follower.cuts(group), source, isInert)
+      ? await suggest(group, advice?.remedy, selector, groupCounter.cuts(group), source, isInert)
       : [];
     groups.push({ ...group, meaning: advice && group.isInTransit ? IN_TRANSIT : advice?.meaning, suggestions });
   }
-  const { groups: followed, ...messageGroupTotals } = follower.summary();
+  const { groups: followed, ...messageGroupTotals } = groupCounter.summary();
   const messageGroups = followed.map((group, rank) => {
     const isAdvised = !isPartial && rank < ADVISED_GROUPS && group.isSpread;
     return { ...group, suggestions: isAdvised ? suggestWhole(group, followed, source, isInert) : [] };

@@ -141,6 +141,9 @@ function countLines(groups: readonly (readonly [string, number])[], total: numbe
   ];
 }
 
+export const notDeadQueueLines = ({ queue, queueManager }: Target, deadQueue: string): string[] =>
+  when(deadQueue, printable(`Take care: ${queue} is not the DEADQ of ${queueManager}, which is ${deadQueue}.`));
+
 /** What a move does with a header that the message really has. */
 export function headerText({ action, delivery, ref }: Step): string {
   if (!delivery || action === 'RESTORE' || action === 'LOAD' || !carriesHeader(ref)) return '';

@@ -1,13 +1,10 @@
 import type { HandleEvent } from '../../estate/operations.js';
 import type { ProcessError } from '../../estate/process.js';
 import type { ServiceListener } from '../../estate/service.js';
-import { maskedUrls } from '../../mq/urls.js';
 import type { Notice } from '../../ops/context.js';
-import { withFieldNames } from '../../ops/errors.js';
+import { withFlags } from '../text/flags.js';
 import type { Sinks } from '../text/sink.js';
 import { printable } from '../text/text.js';
-
-const plain = (text: string) => printable(maskedUrls(withFieldNames(text, (name) => `--${name}`)));
 
 /** Starts each line with the queue manager, and the queue, that it is about. */
 const named = (text: string, ...place: readonly (string | undefined)[]): string => {
@@ -16,7 +13,11 @@ const named = (text: string, ...place: readonly (string | undefined)[]): string 
 };
 
 export const noticeText = (qmgr: string, { text, details = [] }: Omit<Notice, 'code'>, queue?: string): string =>
-  named([text, ...details.map((line) => `  ${line}`)].map(plain).join('\n'), qmgr, queue);
+  named(
+    [text, ...details.map((line) => `  ${line}`)].map((line) => printable(withFlags(line))).join('\n'),
+    qmgr,
+    queue,
+  );
 
 /** The log of `serve`. */
 export class ServiceLog implements ServiceListener {

@@ -3,8 +3,7 @@ import { type Run, shortRunId } from '../../journal/attempt-log.js';
 import type { HistoryEntry, PastAttempt, Stay } from '../../journal/history-rows.js';
 import { attemptRecord, refRecord } from '../../ops/records.js';
 import { REST_TEXT, SEALED_REMEDY, attemptLine, actionName } from '../run/attempts.js';
-import { keysText } from '../text/keys.js';
-import { causeText, idText, targetText } from '../text/names.js';
+import { causeText, idText, keysText, targetText } from '../text/names.js';
 import { type Palette, count, jsonLine, printable } from '../text/text.js';
 import { isoTime, timeText } from '../text/time.js';
 

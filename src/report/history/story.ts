@@ -5,8 +5,7 @@ import { type StayRecord, type Story, latestOf } from '../../journal/history-sto
 import { describeReason } from '../../message/symbols.js';
 import { headerText } from '../change/plan.js';
 import { REST_TEXT, putText } from '../run/attempts.js';
-import { keysText } from '../text/keys.js';
-import { targetText } from '../text/names.js';
+import { keysText, targetText } from '../text/names.js';
 import { type Palette, count, plural, printable } from '../text/text.js';
 import { timeText } from '../text/time.js';
 import { hang } from '../text/wrap.js';

@@ -8,8 +8,7 @@ import { type SymbolFamily, describeReason, reasonName, symbolName } from '../..
 import { timeOfStamp } from '../../message/time.js';
 import type { Shown } from '../../ops/query/show.js';
 import { explanationLines, explanationRecord } from '../table/explain.js';
-import { keysText } from '../text/keys.js';
-import { targetText } from '../text/names.js';
+import { keysText, targetText } from '../text/names.js';
 import { type Palette, count, jsonLine, plural, printable } from '../text/text.js';
 import { ageText, isoTime } from '../text/time.js';
 import { extentText, partText } from './groups.js';

@@ -4,10 +4,10 @@ import { MAX_GROUPS } from '../../inspect/summary.js';
 import { describeReason, reasonName } from '../../message/symbols.js';
 import { MAX_DEPTH } from '../../mq/memory/settings.js';
 import type { AdvisedGroup, AdvisedMessageGroup, QueueSummary } from '../../ops/query/summary.js';
-import { missingText } from '../text/groups.js';
 import { type NextStep, stepLines } from '../text/steps.js';
 import { type Palette, count, plural, printable, when } from '../text/text.js';
 import { ageText, isoTime } from '../text/time.js';
+import { missingText } from './groups.js';
 
 const COLUMNS = 80;
 const BAR_COLUMNS = 10;

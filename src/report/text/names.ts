@@ -1,4 +1,5 @@
 import type { MessageRef } from '../../engine/index.js';
+import type { Keys } from '../../inspect/keys/extract.js';
 import { shortId } from '../../message/id.js';
 import type { Target } from '../../message/names.js';
 import { reasonName } from '../../message/symbols.js';
@@ -24,3 +25,6 @@ export function causeText({ reason, destQ }: Pick<MessageRef, 'reason' | 'destQ'
 /** The first `most` of these, and how many more there are. */
 export const listText = (names: readonly (string | number)[], most = 20): string =>
   names.slice(0, most).join(', ') + (names.length > most ? ` and ${count(names.length - most)} more` : '');
+
+/** `order=4711 shop=7`, each as --key takes it. */
+export const keysText = (keys: Keys): string => printable([...keys].map((key) => key.join('=')).join(' '));
