@@ -49,13 +49,13 @@ export interface Suite {
 }
 
 /** A fault in a case file. The message may hold text from the file, unescaped. */
-export interface Problem {
+export interface LineProblem {
   readonly line: number;
   readonly message: string;
 }
 
 export class CaseFileError extends Error {
-  constructor(readonly problems: readonly Problem[]) {
+  constructor(readonly problems: readonly LineProblem[]) {
     super(problems.map(({ line, message }) => `${line}: ${message}`).join('\n'));
   }
 }

@@ -30,7 +30,7 @@ export interface Command<S extends z.ZodObject = z.ZodObject> {
   readonly respell?: (word: string) => readonly string[];
   /** Pairs of a command line and what it does. */
   readonly examples: readonly (readonly [string, string])[];
-  /** Has the last word on the flags, both as typed and once the inherited ones have joined them. */
+  /** Adjusts the flags. `all` has those of the environment and the configuration file too. */
   readonly complete?: (all: Given, env: NodeJS.ProcessEnv, typed: Given) => Given;
   /** If it gives no status, it is done. */
   // eslint-disable-next-line @typescript-eslint/no-invalid-void-type

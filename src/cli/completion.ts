@@ -3,13 +3,13 @@ import { DlqhError } from '../ops/errors.js';
 import type { FieldInfo } from '../ops/request.js';
 import { ALIASES } from './flags/shared.js';
 
-type Fields = ReadonlyMap<string, FieldInfo>;
+type FieldInfos = ReadonlyMap<string, FieldInfo>;
 
 /** What a word could be, after these that follow the command's name. */
 export async function offersAfter(
   words: readonly string[],
   isFlag: boolean,
-  { fields, operands }: { readonly fields: Fields; readonly operands: readonly string[] },
+  { fields, operands }: { readonly fields: FieldInfos; readonly operands: readonly string[] },
   env: NodeJS.ProcessEnv,
 ): Promise<readonly string[]> {
   if (isFlag) {
@@ -32,7 +32,7 @@ export async function offersAfter(
 }
 
 /** The values typed so far, and the flag or operand whose value comes next. */
-function readWords(words: readonly string[], fields: Fields, operands: readonly string[]) {
+function readWords(words: readonly string[], fields: FieldInfos, operands: readonly string[]) {
   const values = new Map<string, string>();
   const nextOperand = () => operands.find((name) => !values.has(name) || fields.get(name)?.kind === 'list');
   let flag: string | undefined;

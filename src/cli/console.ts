@@ -4,7 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { loadConfig } from '../estate/config-file.js';
 import type { Config } from '../estate/config.js';
 import { dumpEstate } from '../http/console/dump-estate.js';
-import type { Estate } from '../http/console/estate.js';
+import type { ConsoleEstate } from '../http/console/estate.js';
 import { LiveEstate } from '../http/console/live-estate.js';
 import { siteOf } from '../http/console/post.js';
 import { serveConsole } from '../http/console/server.js';
@@ -66,7 +66,7 @@ async function estateFor(
   flags: Given,
   config: Config | undefined,
   call: CliCall,
-): Promise<Estate> {
+): Promise<ConsoleEstate> {
   const { env, err } = call;
   const { from, queue, sandbox, file } = request;
   const bodies = request['no-bodies'] !== true;

@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { MAX_MESSAGE_BYTES } from '../message/message.js';
-import type { Filter, FilterFailure } from '../ops/change/repair-edits.js';
+import type { BodyFilter, FilterFailure } from '../ops/change/repair-edits.js';
 
 const TIME_LIMIT_MS = 30_000;
 const MAX_COMPLAINT_BYTES = 300;
 
 /** Runs a command in the shell, once for each body. The body reaches it only through stdin. */
-export function shellFilter(command: string, env: NodeJS.ProcessEnv, limitMs = TIME_LIMIT_MS): Filter['run'] {
+export function shellFilter(command: string, env: NodeJS.ProcessEnv, limitMs = TIME_LIMIT_MS): BodyFilter['run'] {
   // In a process group of its own, a whole pipeline can be ended at once.
   const detached = process.platform !== 'win32';
   const passwords = { DLQH_PASSWORD: undefined, MQKEYRPWD: undefined };

@@ -4,12 +4,12 @@ import { queryOf } from './api.js';
 
 export type Query = Record<string, string | undefined>;
 
-export interface Address {
+export interface ViewAddress {
   path: string[];
   query: Query;
 }
 
-export function currentAddress(): Address {
+export function currentAddress(): ViewAddress {
   const [, path = '', query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
   // Unlike decodeURIComponent, this takes a stray "%" as it is.
   const decode = (step: string) => new URLSearchParams(`step=${step}`).get('step') ?? '';

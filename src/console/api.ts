@@ -1,6 +1,6 @@
 import type { Api, Problem } from '../http/api-types.js';
 
-export type Route = keyof Api;
+export type ApiRoute = keyof Api;
 
 const TOKEN = 'dlqh-token';
 
@@ -17,7 +17,7 @@ export function takeToken(): boolean {
 }
 
 /** A `Problem` that the page shows. The status is 0 if the server gave no answer. */
-export class Failure extends Error {
+export class ApiFailure extends Error {
   constructor(
     readonly status: number,
     readonly problem: Problem,
@@ -27,21 +27,25 @@ export class Failure extends Error {
 }
 
 export const failureOf = (error: unknown) =>
-  error instanceof Failure
+  error instanceof ApiFailure
     ? error
-    : new Failure(0, {
+    : new ApiFailure(0, {
         code: 'no-answer',
         error: 'The console does not answer.',
         advice: ['Check that "dlqh console" is still running, and that your tunnel is open.'],
       });
 
-interface Options {
+interface AskOptions {
   /** For the `:id` in a route. */
   id?: string;
   signal?: AbortSignal;
 }
 
-export async function send<R extends Route>(route: R, request: Api[R]['request'], { id = '', signal }: Options = {}) {
+export async function send<R extends ApiRoute>(
+  route: R,
+  request: Api[R]['request'],
+  { id = '', signal }: AskOptions = {},
+) {
   const [method, path = ''] = route.replace(':id', encodeURIComponent(id)).split(' ');
   const query = method === 'GET' && request ? `?${queryOf(request)}` : '';
   const response = await fetch(path + query, {
@@ -50,11 +54,11 @@ export async function send<R extends Route>(route: R, request: Api[R]['request']
     headers: { authorization: `Bearer ${localStorage.getItem(TOKEN) ?? ''}`, 'content-type': 'application/json' },
     body: method === 'POST' ? JSON.stringify(request) : null,
   });
-  if (!response.ok) throw new Failure(response.status, (await response.json()) as Problem);
+  if (!response.ok) throw new ApiFailure(response.status, (await response.json()) as Problem);
   return response;
 }
 
-export async function ask<R extends Route>(route: R, request: Api[R]['request'], options?: Options) {
+export async function ask<R extends ApiRoute>(route: R, request: Api[R]['request'], options?: AskOptions) {
   return (await (await send(route, request, options)).json()) as Api[R]['response'];
 }
 

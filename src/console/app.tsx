@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Session } from '../http/api-types.js';
-import { type Address, currentAddress } from './address.js';
+import { type ViewAddress, currentAddress } from './address.js';
 import { ChangeDialog } from './change/dialog.js';
-import { ConsoleContext, type Proposal } from './context.js';
+import { ConsoleContext, type ProposedChange } from './context.js';
 import { Estate } from './overview/estate.js';
 import { Find } from './overview/find.js';
 import { History } from './history/history.js';
@@ -30,7 +30,7 @@ function Console({ session }: { session: Session }) {
   const [address, setAddress] = useState(currentAddress);
   const [changes, setChanges] = useState(0);
   // A string is the id of a plan that was running when the page was loaded again.
-  const [change, setChange] = useState<Proposal | string | undefined>(address.query.plan);
+  const [change, setChange] = useState<ProposedChange | string | undefined>(address.query.plan);
   useWindowEvent('hashchange', () => setAddress(currentAddress()));
 
   const main = useRef<HTMLElement>(null);
@@ -57,7 +57,7 @@ function Console({ session }: { session: Session }) {
   );
 }
 
-function View({ path: [view, qmgr, name], query }: Address) {
+function View({ path: [view, qmgr, name], query }: ViewAddress) {
   if (view === '') return <Estate query={query} />;
   if (view === 'find' && query.value) return <Find key={query.value} value={query.value} query={query} />;
   if (view === 'history') return <History query={query} />;

@@ -1,4 +1,4 @@
-import type { Cause, StatusRecord } from '../http/api-types.js';
+import type { CauseView, StatusRecord } from '../http/api-types.js';
 
 export const number = (value: number) => value.toLocaleString('en-US');
 
@@ -25,7 +25,7 @@ export function size(bytes: number): string {
 /** The end of an id is the part that differs. `--msgid` takes this form. */
 export const shortId = (id: string) => `..${id.slice(-12)}`;
 
-export const reasonOf = ({ reason, reasonName }: Pick<Cause, 'reason' | 'reasonName'>) =>
+export const reasonOf = ({ reason, reasonName }: Pick<CauseView, 'reason' | 'reasonName'>) =>
   reasonName ?? (reason === null ? 'No dead-letter header' : `Reason ${reason}`);
 
 export const kindOf = (kind: StatusRecord['kind']) =>

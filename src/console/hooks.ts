@@ -1,11 +1,11 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Api } from '../http/api-types.js';
-import { type Failure, type Route, ask, failureOf } from './api.js';
+import { type ApiFailure, type ApiRoute, ask, failureOf } from './api.js';
 
 export interface Asked<T> {
   /** The latest that came. It stays while the next is on its way, so that the page does not flicker. */
   answer?: T;
-  failure?: Failure;
+  failure?: ApiFailure;
   /** Whether the present request has been answered, or has failed. */
   isCurrent: boolean;
   retry: () => void;
@@ -20,14 +20,14 @@ interface Following<T> {
 }
 
 /** Asks the server, and again whenever the request changes. A null request asks nothing. */
-export function useAnswer<R extends Route>(
+export function useAnswer<R extends ApiRoute>(
   route: R,
   request: Api[R]['request'] | null,
   { id, isGoing, version }: Following<Api[R]['response']> = {},
 ): Asked<Api[R]['response']> {
   const [tries, setTries] = useState(0);
   const key = JSON.stringify([request, id, version, tries]);
-  const [state, setState] = useState<{ key?: string; answer?: Api[R]['response']; failure?: Failure }>({});
+  const [state, setState] = useState<{ key?: string; answer?: Api[R]['response']; failure?: ApiFailure }>({});
   useLayoutEffect(() => {
     if (request === null) return undefined;
     const controller = new AbortController();
@@ -54,7 +54,7 @@ export function useAnswer<R extends Route>(
 
 /** For work that a button starts. */
 export function useTask() {
-  const [state, setState] = useState<{ isBusy?: boolean; failure?: Failure }>({});
+  const [state, setState] = useState<{ isBusy?: boolean; failure?: ApiFailure }>({});
   const start = (work: () => Promise<unknown>) => {
     setState({ isBusy: true });
     work().then(

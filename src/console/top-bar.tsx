@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import { type Address, go, href } from './address.js';
+import { type ViewAddress, go, href } from './address.js';
 import { useConsole } from './context.js';
 import { useShortcuts } from './hooks.js';
 import { Dialog } from './parts/dialog.js';
@@ -20,7 +20,7 @@ const KEYS: [keys: string[], does: string][] = [
   [['?'], 'Show these keys'],
 ];
 
-export function TopBar({ address: { path, query } }: { address: Address }) {
+export function TopBar({ address: { path, query } }: { address: ViewAddress }) {
   const { session } = useConsole();
   const [showsKeys, setShowsKeys] = useState(false);
   const search = useRef<HTMLInputElement>(null);

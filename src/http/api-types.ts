@@ -47,7 +47,7 @@ export interface Api {
   /** The table that the configuration names for this queue. */
   'GET /api/table': { request: QueueName; response: { name: string | null; text: string | null } };
   /** Quick enough for each pause in typing. */
-  'POST /api/table/check': { request: { text: string }; response: TableCheck };
+  'POST /api/table/check': { request: { text: string }; response: TableCheckView };
   /** From the headers already browsed. With `trial`, it browses for what BODY and PROPERTY need (403 with --no-bodies). */
   'POST /api/table/routes': {
     request: QueueName & { text: string; trial?: boolean; origin?: string };
@@ -130,7 +130,7 @@ export interface FindResult {
 // A queue
 
 /** The keys are the flags' names, and the values are as they would be typed. Leave out a key that is not used. */
-export interface Selection {
+export interface SelectionFlags {
   all?: boolean;
   msgid?: string;
   msgids?: string[];
@@ -153,7 +153,7 @@ export interface Selection {
 export interface Filter {
   /** The `id` of a cause. It outlives a refresh, so it can be a part of an address. */
   cause?: string;
-  selection?: Selection;
+  selection?: SelectionFlags;
 }
 
 export interface QueueView extends QueueName {
@@ -175,7 +175,7 @@ export interface QueueView extends QueueName {
   /** Those for which the filter could not be decided. They are not among `matching`. */
   undecided: number;
   /** The largest first, counted under `selection` but not under `cause`. At most 50. */
-  causes: Cause[];
+  causes: CauseView[];
   /** How many messages have some other cause. */
   otherCauses: number;
   owners: { name: string; count: number }[];
@@ -185,7 +185,7 @@ export interface QueueView extends QueueName {
   notices: string[];
 }
 
-export interface Cause {
+export interface CauseView {
   id: string;
   /** Null for messages with no dead-letter header. */
   reason: number | null;
@@ -213,10 +213,10 @@ export interface Rows {
   browsedAt: string;
   matching: number;
   offset: number;
-  rows: MessageRow[];
+  rows: ListRow[];
 }
 
-export interface MessageRow {
+export interface ListRow {
   /** Tells it from a message with the same MsgId. It outlives a refresh, and is safe in an address. */
   id: string;
   msgId: string;
@@ -239,18 +239,18 @@ export interface MessageRow {
 
 // A message
 
-export interface Field {
+export interface FieldView {
   name: string;
   value: string;
   /** What the value means, such as MQRC_Q_FULL. */
   gloss: string | null;
 }
 
-export interface MessageView extends MessageRow {
+export interface MessageView extends ListRow {
   meaning: string;
-  remedy: Cause['remedy'];
+  remedy: CauseView['remedy'];
   /** The MQMD first, and then each header, outermost first. */
-  headers: { kind: string; isValid: boolean; fields: Field[] }[];
+  headers: { kind: string; isValid: boolean; fields: FieldView[] }[];
   /** Null with --no-bodies. */
   properties: { name: string; value: string | null }[] | null;
   keys: { name: string; value: string }[] | null;
@@ -258,7 +258,7 @@ export interface MessageView extends MessageRow {
   /** What could not be read. */
   problems: string[];
   /** `members` are those on the queue: the first 200. */
-  group: { groupId: string; text: string[]; members: MessageRow[] } | null;
+  group: { groupId: string; text: string[]; members: ListRow[] } | null;
   /** What the journal has of it. Null if nothing. */
   story: StoryView | null;
   /** Null if the queue has no table. */
@@ -313,7 +313,7 @@ export interface PlanRequest extends QueueName, Filter {
   /** `park` moves to `to` and keeps the header. `restore` selects among the copies that were discarded from `queue`. */
   action: 'move' | 'park' | 'discard' | 'repair' | 'restore';
   /** For a restore, also `run`, as in a HistoryFilter. */
-  selection?: Selection & { run?: string };
+  selection?: SelectionFlags & { run?: string };
   /** The ids of one message or of a marked set. */
   rows?: string[];
   options?: {
@@ -384,7 +384,7 @@ export interface HistoryFilter {
   run?: string;
 }
 
-export interface Totals {
+export interface OutcomeTotals {
   moved: number;
   discarded: number;
   failed: number;
@@ -393,7 +393,7 @@ export interface Totals {
 
 export interface HistoryPage {
   total: number;
-  totals: Totals;
+  totals: OutcomeTotals;
   offset: number;
   rows: HistoryRow[];
   /** Such as a journal that could not be read. */
@@ -419,7 +419,7 @@ export interface HistoryRow extends QueueName {
   canRestore: boolean;
 }
 
-export interface RunRow extends Totals {
+export interface RunRow extends OutcomeTotals {
   run: string;
   first: string;
   last: string;
@@ -447,13 +447,13 @@ export interface TableDiagnostic {
   fix: string | null;
 }
 
-export interface TableCheck {
+export interface TableCheckView {
   isValid: boolean;
   diagnostics: TableDiagnostic[];
 }
 
 /** For a table with errors, there are only the diagnostics. */
-export interface TableRoutes extends TableCheck {
+export interface TableRoutes extends TableCheckView {
   /** How many messages it tried. While `isPartial`, the queue is still being browsed: ask again. */
   seen: number;
   isPartial: boolean;

@@ -11,7 +11,7 @@ import type { Address } from './address.js';
 const MAX_CONNECTIONS = 256;
 const REQUEST_TIMEOUT_MS = 5000;
 
-interface Answer {
+interface HttpAnswer {
   readonly status: number;
   readonly text: string;
   readonly type?: string;
@@ -28,7 +28,7 @@ export class Monitor {
     { requestTimeout: REQUEST_TIMEOUT_MS, headersTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: 1000 },
     (request, response) => {
       void this.#answer(request)
-        .catch((): Answer => ({ status: 500, text: 'The metrics could not be read.\n' }))
+        .catch((): HttpAnswer => ({ status: 500, text: 'The metrics could not be read.\n' }))
         .then(({ status, text, type = 'text/plain; charset=utf-8' }) => {
           response.writeHead(status, { 'Content-Type': type, ...(status === 405 && { Allow: 'GET, HEAD' }) }).end(text);
         });
@@ -63,7 +63,7 @@ export class Monitor {
     this.#server.closeAllConnections();
   }
 
-  async #answer({ method, url = '' }: IncomingMessage): Promise<Answer> {
+  async #answer({ method, url = '' }: IncomingMessage): Promise<HttpAnswer> {
     if (method !== 'GET' && method !== 'HEAD') return { status: 405, text: 'This port only reads.\n' };
     const { hasStalled, isConnected } = this.subject.health;
     switch (url.split('?')[0]) {

@@ -13,7 +13,7 @@ export type Remedy =
   /** They are sealed. `bypass` is undefined unless they have one destination. */
   | { readonly kind: 'bypass-policy'; readonly bypass: Bypass | undefined; readonly mayMove: boolean };
 
-export interface Cause {
+export interface CauseFacts {
   readonly reason: number | undefined;
   /** Undefined if it is not known, or they have several. */
   readonly destQ: string | undefined;
@@ -25,14 +25,14 @@ export interface Cause {
   readonly input?: string;
 }
 
-export function adviceFor(cause: Cause): { meaning: Meaning; remedy: Remedy } {
+export function adviceFor(cause: CauseFacts): { meaning: Meaning; remedy: Remedy } {
   const lostReply = lostReplyMeaning(cause.reason, cause.destQ);
   if (lostReply) return { meaning: lostReply, remedy: { kind: 'discard' } };
   const meaning = meaningOf(cause.reason);
   return { meaning, remedy: remedyFor(cause, meaning) };
 }
 
-function remedyFor({ reason, destQ, isLocal, destQMgr, isSealed, input }: Cause, { retry }: Meaning): Remedy {
+function remedyFor({ reason, destQ, isLocal, destQMgr, isSealed, input }: CauseFacts, { retry }: Meaning): Remedy {
   if (reason === undefined) return { kind: 'look' };
   if (isLocal && destQ && destQ === input) return { kind: 'redirect' };
   // MQ obeys a DestQMgrName, even that of a queue manager that has left the cluster.

@@ -17,7 +17,7 @@ interface Failures {
   readonly dueAt: number;
 }
 
-/** The messages of a queue mostly ask the same. */
+/** Each rule's last result. Most messages of a queue have the same arguments. */
 const latest = new WeakMap<Rule, Failures & { readonly question: string }>();
 
 /** The attempts that a rule makes from `from`, when it is open, and before `until`, if `used` are gone and all fail. */

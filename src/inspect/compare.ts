@@ -37,7 +37,7 @@ interface Difference extends Pair<Fates> {
 }
 
 /** A group of messages. The figures in `sooner` are those of the first. */
-export interface Change extends Difference {
+export interface FateChange extends Difference {
   /** Undefined for a group of mixed causes. */
   readonly cause: { readonly reason: number; readonly destQ: string } | undefined;
   count: number;
@@ -45,7 +45,7 @@ export interface Change extends Difference {
 
 export interface Comparison {
   /** Those that can newly be discarded come first, then those that can be sooner, and then the largest. */
-  readonly changes: readonly Change[];
+  readonly changes: readonly FateChange[];
   readonly seen: number;
   /** Messages of which a table or the selection needs more than there is, as in a dump of headers alone. */
   readonly undecided: number;
@@ -63,7 +63,7 @@ interface CompareOptions extends ForecastContext {
 
 /** What both tables would do with a message, or with a group. */
 interface Outlook extends Pair<Forecast> {
-  readonly cause: NonNullable<Change['cause']>;
+  readonly cause: NonNullable<FateChange['cause']>;
   readonly isHeaderAssumed: boolean;
   readonly expiresInMs: number;
   /** If it kept the route that it has now, and then each route that a later age gives it. */
@@ -88,7 +88,7 @@ export async function compareTables(
     return isDeadLetter(message) ? outlookOf(message, tables, ages, options) : 'no-header';
   };
   const join = (a: Looked, b: Looked) => (typeof a === 'string' ? a : typeof b === 'string' ? b : shared(a, b));
-  const groups = new Map<string, Change>();
+  const groups = new Map<string, FateChange>();
   let [seen, undecided] = [0, 0];
   for await (const { value, group } of turnsOf(messages, options.groupOf, { look, join, settle: (turn) => turn })) {
     const { size = 1, selected = 1 } = group ?? {};
@@ -99,7 +99,7 @@ export async function compareTables(
     else if (value !== 'no-header' && selected === size)
       addToGroup(groups, value.cause, differenceOf(value, options.input), size);
   }
-  const severity = ({ newlyDiscards, sooner }: Change) => (newlyDiscards ? 2 : Number(sooner !== undefined));
+  const severity = ({ newlyDiscards, sooner }: FateChange) => (newlyDiscards ? 2 : Number(sooner !== undefined));
   const changes = [...groups.values()].sort((a, b) => severity(b) - severity(a) || b.count - a.count);
   const passedOver = options.passedOver?.count ?? 0;
   const isUnsafe =
@@ -185,7 +185,7 @@ const discardsMore = ({ before, after }: Pair<Fates>) =>
   after.fates.at(-1)?.kind === 'discarded' && before.keys.some((key) => !after.keys.includes(key));
 
 function addToGroup(
-  groups: Map<string, Change>,
+  groups: Map<string, FateChange>,
   cause: Outlook['cause'],
   difference: Difference | undefined,
   messages: number,

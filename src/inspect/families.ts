@@ -1,9 +1,9 @@
-import type { Group } from './summary.js';
+import type { SummaryGroup } from './summary.js';
 
 const MAX_PER_REASON = 8;
 
 /** Some small groups of a summary that have one reason, and destinations that start alike. */
-export interface Family {
+export interface GroupFamily {
   readonly reason: number | undefined;
   /** Their one destination, or the common prefix and `*`. Undefined if they have none, or are not grouped by it. */
   readonly destination: string | undefined;
@@ -11,13 +11,13 @@ export interface Family {
   readonly groups: number;
 }
 
-type Groups = readonly Pick<Group, 'traits' | 'count'>[];
+type CountedGroups = readonly Pick<SummaryGroup, 'traits' | 'count'>[];
 
-const nameOf = ({ traits }: Groups[number]) => traits.destination ?? '';
-const total = (groups: Groups) => groups.reduce((sum, { count }) => sum + count, 0);
+const nameOf = ({ traits }: CountedGroups[number]) => traits.destination ?? '';
+const total = (groups: CountedGroups) => groups.reduce((sum, { count }) => sum + count, 0);
 
-function divide<Key>(groups: Groups, keyOf: (group: Groups[number]) => Key): Map<Key, Groups> {
-  const parts = new Map<Key, Groups[number][]>();
+function divide<Key>(groups: CountedGroups, keyOf: (group: CountedGroups[number]) => Key): Map<Key, CountedGroups> {
+  const parts = new Map<Key, CountedGroups[number][]>();
   for (const group of groups) {
     const part = parts.get(keyOf(group)) ?? [];
     parts.set(keyOf(group), part);
@@ -26,7 +26,7 @@ function divide<Key>(groups: Groups, keyOf: (group: Groups[number]) => Key): Map
   return parts;
 }
 
-function commonPrefix(groups: Groups): string {
+function commonPrefix(groups: CountedGroups): string {
   return groups.map(nameOf).reduce((prefix, name) => {
     let length = 0;
     while (length < prefix.length && prefix[length] === name[length]) length++;
@@ -35,14 +35,14 @@ function commonPrefix(groups: Groups): string {
 }
 
 /** The largest first. */
-export function familiesOf(groups: Groups): Family[] {
+export function familiesOf(groups: CountedGroups): GroupFamily[] {
   return [...divide(groups, ({ traits }) => traits.reason)]
     .flatMap(([reason, alike]) => byNextWord(alike).map((members) => familyOf(reason, members)))
     .sort((a, b) => b.count - a.count);
 }
 
 /** Divides them at the first word in which names differ. Numbers do not divide: STORE.001 and STORE.002 are a family. */
-function byNextWord(groups: Groups): Groups[] {
+function byNextWord(groups: CountedGroups): CountedGroups[] {
   const start = commonPrefix(groups).replace(/[A-Za-z]+$/, '').length;
   const byWord = divide(groups, (group) => /^[A-Za-z]*/.exec(nameOf(group).slice(start))?.[0]);
   const families = [...byWord.values()].filter(({ length }) => length > 1).sort((a, b) => total(b) - total(a));
@@ -51,7 +51,7 @@ function byNextWord(groups: Groups): Groups[] {
   return [...kept, groups.filter((group) => !taken.has(group))].filter(({ length }) => length > 0);
 }
 
-function familyOf(reason: number | undefined, members: Groups): Family {
+function familyOf(reason: number | undefined, members: CountedGroups): GroupFamily {
   const names = new Set(members.map(({ traits }) => traits.destination));
   const destination = names.size === 1 ? [...names][0] : `${commonPrefix(members)}*`;
   return { reason, destination, count: total(members), groups: members.length };

@@ -2,12 +2,12 @@ import { GroupParts, type Part } from '../message/group.js';
 import type { ParsedMessage } from '../message/parsed-message.js';
 import { isSealed } from '../message/security.js';
 import { destinationOf } from './facets.js';
-import type { Group } from './summary.js';
+import type { SummaryGroup } from './summary.js';
 
 const MAX_MESSAGE_GROUPS = 10_000;
 
 /** The summary's group that a message is counted in. Undefined if it is not selected. */
-type Row = Readonly<Group> | undefined;
+type SummaryRow = Readonly<SummaryGroup> | undefined;
 
 /** The messages of one MQ group, or the segments of one message. */
 export interface MessageGroup {
@@ -18,7 +18,7 @@ export interface MessageGroup {
   readonly reasons: Set<number | undefined>;
   sealed: number;
   isSelected: boolean;
-  readonly firstRow: Row;
+  readonly firstRow: SummaryRow;
   /** Its parts are in several rows, or only some are selected. */
   isSpread: boolean;
 }
@@ -39,8 +39,8 @@ export class MessageGroupCounter {
   readonly #open = new Map<string, MessageGroup>();
   readonly #complete: MessageGroup[] = [];
   /** A group has one destination, so those that are not followed count as one for each destination. */
-  readonly #firstRowsByDestination = new Map<string | undefined, Row>();
-  readonly #cutRows = new WeakSet<Readonly<Group>>();
+  readonly #firstRowsByDestination = new Map<string | undefined, SummaryRow>();
+  readonly #cutRows = new WeakSet<Readonly<SummaryGroup>>();
   #hasCut = false;
   #isFull = false;
   #forgotten = 0;
@@ -48,7 +48,7 @@ export class MessageGroupCounter {
 
   constructor(private readonly maxGroups = MAX_MESSAGE_GROUPS) {}
 
-  add(key: string, part: Part, message: ParsedMessage, row: Row): void {
+  add(key: string, part: Part, message: ParsedMessage, row: SummaryRow): void {
     const group = this.#open.get(key) ?? this.#start(key, part, message, row);
     if (!group) {
       this.#addUnfollowed(message, row);
@@ -66,7 +66,7 @@ export class MessageGroupCounter {
   }
 
   /** Whether a command for this row may select only part of a message group. */
-  cuts(row: Readonly<Group>): boolean {
+  cuts(row: Readonly<SummaryGroup>): boolean {
     // What was known of a row is lost when it is folded away.
     return this.#cutRows.has(row) || (this.#hasCut && row.missed > 0);
   }
@@ -83,7 +83,7 @@ export class MessageGroupCounter {
     };
   }
 
-  #start(key: string, { groupId }: Part, message: ParsedMessage, firstRow: Row): MessageGroup | undefined {
+  #start(key: string, { groupId }: Part, message: ParsedMessage, firstRow: SummaryRow): MessageGroup | undefined {
     // It stays full, because a group that was taken on late would seem to lack the parts that came before.
     this.#isFull ||= this.#open.size >= this.maxGroups;
     if (this.#isFull) return undefined;
@@ -103,14 +103,14 @@ export class MessageGroupCounter {
     else this.#forgotten++;
   }
 
-  #addUnfollowed(message: ParsedMessage, row: Row): void {
+  #addUnfollowed(message: ParsedMessage, row: SummaryRow): void {
     if (row) this.#unfollowed++;
     const [firstRows, destination] = [this.#firstRowsByDestination, destinationOf(message)?.queue];
     if (!firstRows.has(destination) && firstRows.size < this.maxGroups) firstRows.set(destination, row);
     if (firstRows.get(destination) !== row) this.#cut(row, firstRows.get(destination));
   }
 
-  #cut(...rows: Row[]): void {
+  #cut(...rows: SummaryRow[]): void {
     this.#hasCut = true;
     for (const row of rows) if (row) this.#cutRows.add(row);
   }

@@ -8,7 +8,7 @@ import { compileWildcard } from '../rules/match/wildcard.js';
 import { adviceFor } from './advice.js';
 import { LostReplyCounter } from './lost-replies.js';
 import type { MessageGroupCounter } from './message-groups.js';
-import { type Group, MAX_GROUPS, SummaryCounter } from './summary.js';
+import { MAX_GROUPS, SummaryCounter, type SummaryGroup } from './summary.js';
 
 /** The most rules of each kind, so that the table stays short. What they leave out is parked by the last rule. */
 const MAX_RULES = { exceptions: 5, discard: 8, park: 8 };
@@ -68,7 +68,7 @@ export class Proposer {
   }
 
   /** Gives the summary's row for it. */
-  add(message: ParsedMessage): Readonly<Group> {
+  add(message: ParsedMessage): Readonly<SummaryGroup> {
     if (isDeadLetter(message)) {
       const { reason } = message.header;
       const share = this.#shares.get(reason) ?? { reason, count: 0, sealed: 0 };
@@ -144,8 +144,8 @@ function without(share: ReasonShare, rules: readonly ProposedRule[]): ReasonShar
 
 /** The rule that keeps a row from a retry that cannot help it, if patterns can select just that row. */
 function exceptionFor(
-  row: Readonly<Group>,
-  rows: readonly Readonly<Group>[],
+  row: Readonly<SummaryGroup>,
+  rows: readonly Readonly<SummaryGroup>[],
   input: string,
 ): (ProposedRule & { readonly destQ: string })[] {
   const { traits, count, sealed, destQMgr, format } = row;

@@ -5,12 +5,12 @@ import { isSecurityRefusal } from '../message/security.js';
 import type { Table } from '../rules/compile/table.js';
 import { type Forecast, type ForecastContext, type WhyLeft, forecast, resting, together } from './forecast.js';
 import { GroupList } from './group-list.js';
-import { type FoundGroup, type GroupOf, type Turn, turnsOf } from './turns.js';
+import { type ForecastTurn, type FoundGroup, type GroupOf, turnsOf } from './turns.js';
 
-type Route = Pick<Forecast, 'rules' | 'futile' | 'sealed' | 'ifPutsSucceed' | 'ifPutsFail' | 'waitsUntil'>;
+type RouteOutcome = Pick<Forecast, 'rules' | 'futile' | 'sealed' | 'ifPutsSucceed' | 'ifPutsFail' | 'waitsUntil'>;
 
 /** Messages that meet the same rules, with the same result. A put's target is that of the first message. */
-export interface RouteCount extends Route {
+export interface RouteCount extends RouteOutcome {
   count: number;
   /** Of `count`, those that no put can move, by the cause for which they stay. */
   readonly left: Partial<Record<WhyLeft, number>>;
@@ -29,7 +29,7 @@ export interface DryRun {
 }
 
 /** What stands in the way of discards. */
-export interface Keeper {
+export interface JournalLimits {
   /** How much the journal can take now. */
   readonly room: number;
   spaceFor(message: ParsedMessage): number;
@@ -46,7 +46,7 @@ interface RouteSetting extends ForecastContext {
   readonly limit: number;
   /** Without it, each part of a group stands by itself. */
   readonly groupOf?: GroupOf | undefined;
-  readonly keeper?: Keeper;
+  readonly journal?: JournalLimits;
   readonly discards?: DiscardAllowance | undefined;
 }
 
@@ -73,12 +73,12 @@ const join = (a: Prospect, b: Prospect): Prospect => ({
 
 async function prospectOf(message: ParsedMessage, table: Table, setting: RouteSetting): Promise<Prospect> {
   const [fates, confirmations] = [await forecast(table, message, setting), confirmationsOf(message)];
-  const keeper = fates.ifPutsFail.kind === 'discarded' ? setting.keeper : undefined;
+  const journal = fates.ifPutsFail.kind === 'discarded' ? setting.journal : undefined;
   return {
     fates,
-    wasRestored: keeper?.wasRestored(message) ?? false,
+    wasRestored: journal?.wasRestored(message) ?? false,
     bytes: message.length,
-    space: keeper?.spaceFor(message) ?? 0,
+    space: journal?.spaceFor(message) ?? 0,
     securityRefused: Number(isSecurityRefusal(message.header?.reason)),
     coa: confirmations & COA ? 1 : 0,
     cod: confirmations & COD ? 1 : 0,
@@ -91,7 +91,7 @@ class Discards {
   #left: number;
 
   constructor(private readonly setting: RouteSetting) {
-    this.#room = Math.max(0, setting.keeper?.room ?? Infinity);
+    this.#room = Math.max(0, setting.journal?.room ?? Infinity);
     this.#left = setting.discards?.left ?? Infinity;
   }
 
@@ -121,7 +121,7 @@ export async function countRoutes(
   const discards = new Discards(setting);
   let allowance = setting.limit;
   let cut: FoundGroup | undefined;
-  const settle = ({ value, group }: Turn<Prospect>) => {
+  const settle = ({ value, group }: ForecastTurn<Prospect>) => {
     const { size = 1, selected = 1 } = group ?? {};
     const fates = selected < size ? resting(value.fates.rules, 'part-selected') : value.fates;
     const isSure = fates.puts.length === 0 && fates.waitsUntil === undefined;
@@ -162,7 +162,7 @@ export async function countRoutes(
   return { routes: [...routes.values()].sort((a, b) => b.count - a.count), cut };
 }
 
-function entryFor(routes: Map<string, RouteCount>, route: Route): RouteCount {
+function entryFor(routes: Map<string, RouteCount>, route: RouteOutcome): RouteCount {
   const { rules, futile, sealed, ifPutsSucceed, ifPutsFail } = route;
   const lines = [rules, futile, sealed].map((some) => some.map(({ line }) => line).join());
   const key = [...lines, ifPutsSucceed.kind, ifPutsFail.kind].join(' ');

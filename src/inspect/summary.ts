@@ -5,7 +5,7 @@ import { FACETS, type Facet, type Traits, destinationOf, traitsOf } from './face
 
 export const MAX_GROUPS = 5000;
 
-export interface Group {
+export interface SummaryGroup {
   readonly traits: Traits;
   count: number;
   /** At most this many more of its messages were folded before its count began. Nearly always 0. */
@@ -31,7 +31,7 @@ export interface Summary {
   readonly count: number;
   readonly sealed: number;
   /** The largest first. */
-  readonly groups: readonly Readonly<Group>[];
+  readonly groups: readonly Readonly<SummaryGroup>[];
   /** How many messages are in none of `groups`, because there were too many groups to keep. */
   readonly folded: number;
 }
@@ -45,7 +45,7 @@ const agreed = (name: string, pattern = name) =>
  * late or thinly spread it comes (lossy counting).
  */
 export class SummaryCounter {
-  readonly #groups = new Map<string, Group>();
+  readonly #groups = new Map<string, SummaryGroup>();
   #count = 0;
   #sealed = 0;
   #folded = 0;
@@ -63,7 +63,7 @@ export class SummaryCounter {
   }
 
   /** Gives the group that it joined. */
-  add(message: ParsedMessage): Readonly<Group> {
+  add(message: ParsedMessage): Readonly<SummaryGroup> {
     const { by, nowMs } = this;
     const { header } = message;
     const [target, sealed, format] = [destinationOf(message), isSealed(message), FACETS.format(message, nowMs)];
@@ -95,7 +95,11 @@ export class SummaryCounter {
     return { by: this.by, count: this.#count, sealed: this.#sealed, groups, folded: this.#folded };
   }
 
-  private start(key: string, message: ParsedMessage, first: Pick<Group, 'destQMgr' | 'isInTransit' | 'format'>): Group {
+  private start(
+    key: string,
+    message: ParsedMessage,
+    first: Pick<SummaryGroup, 'destQMgr' | 'isInTransit' | 'format'>,
+  ): SummaryGroup {
     if (this.#groups.size >= this.maxGroups) this.foldSmallerHalf();
     const group = {
       traits: traitsOf(message, this.by, this.nowMs),
@@ -114,7 +118,7 @@ export class SummaryCounter {
   }
 
   private foldSmallerHalf(): void {
-    const rank = ({ count, missed }: Group) => count + missed;
+    const rank = ({ count, missed }: SummaryGroup) => count + missed;
     const ranked = [...this.#groups].sort(([, a], [, b]) => rank(b) - rank(a));
     for (const [key, group] of ranked.slice(this.maxGroups >> 1)) {
       this.#groups.delete(key);

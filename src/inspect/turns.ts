@@ -21,7 +21,7 @@ export interface FoundGroup {
 export type GroupOf = (message: ParsedMessage) => FoundGroup | undefined;
 
 /** One message, or the selected members of one group. */
-export interface Turn<T> {
+export interface ForecastTurn<T> {
   readonly value: T;
   readonly group: FoundGroup | undefined;
 }
@@ -30,11 +30,11 @@ interface Looking<T, U> {
   look(message: ParsedMessage): Promise<T>;
   join(a: T, b: T): T;
   /** Called when a run would decide: at once, or when the group is complete, or at the end. */
-  settle(turn: Turn<T>): U;
+  settle(turn: ForecastTurn<T>): U;
 }
 
-interface Place<T, U> {
-  turn: Turn<T>;
+interface QueuedTurn<T, U> {
+  turn: ForecastTurn<T>;
   settled?: U;
 }
 
@@ -47,10 +47,10 @@ export async function* turnsOf<T, U extends object>(
   groupOf: GroupOf | undefined,
   looking: Looking<T, U>,
 ): AsyncIterable<U> {
-  const [waiting, overtaken] = [new Denque<Place<T, U>>(), [] as Place<T, U>[]];
-  const begun = new WeakMap<FoundGroup, Place<T, U>>();
-  const isReady = ({ turn }: Place<T, U>) => turn.group?.isComplete !== false;
-  const settled = (place: Place<T, U>) => (place.settled ??= looking.settle(place.turn));
+  const [waiting, overtaken] = [new Denque<QueuedTurn<T, U>>(), [] as QueuedTurn<T, U>[]];
+  const begun = new WeakMap<FoundGroup, QueuedTurn<T, U>>();
+  const isReady = ({ turn }: QueuedTurn<T, U>) => turn.group?.isComplete !== false;
+  const settled = (place: QueuedTurn<T, U>) => (place.settled ??= looking.settle(place.turn));
   for await (const message of messages) {
     const [group, value] = [groupOf?.(message), await looking.look(message)];
     const earlier = group && begun.get(group);

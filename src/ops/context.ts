@@ -18,7 +18,7 @@ export interface Site {
   readonly ownerOf: (destQ: string) => string | undefined;
 }
 
-/** What a front end lends to an operation. */
+/** What a front end gives an operation beside its request. */
 export interface Context {
   /** Ends a search early. */
   readonly signal?: AbortSignal | undefined;

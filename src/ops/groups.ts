@@ -13,7 +13,7 @@ export function membershipOf(
   return part && key ? { part, key } : undefined;
 }
 
-export class Group implements FoundGroup {
+export class BrowsedGroup implements FoundGroup {
   readonly groupId: string;
   readonly remote: Part['remote'];
   size = 0;
@@ -46,15 +46,15 @@ export class Group implements FoundGroup {
 
 /** Follows groups through one browse. As in a run, a group is over once it is complete. */
 export class OpenGroups {
-  readonly #open = new Map<string, Group>();
+  readonly #open = new Map<string, BrowsedGroup>();
 
   constructor(private readonly queueManager: string) {}
 
   /** Call it once for each message. It gives the message's group, which grows as the browse goes on. */
-  add(message: ParsedMessage, isSelected: boolean): Group | undefined {
+  add(message: ParsedMessage, isSelected: boolean): BrowsedGroup | undefined {
     const member = membershipOf(message, this.queueManager);
     if (!member) return undefined;
-    const group = this.#open.get(member.key) ?? new Group(member.part, message.header?.destQ);
+    const group = this.#open.get(member.key) ?? new BrowsedGroup(member.part, message.header?.destQ);
     group.add(member.part, isSelected);
     if (group.isComplete) this.#open.delete(member.key);
     else this.#open.set(member.key, group);

@@ -3,7 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { asRefusal } from '../mq/errors.js';
 import { clientVersions } from '../mq/ibm/version.js';
 import { CHECKS } from '../selftest/checks/index.js';
-import { SetUpError } from '../selftest/keeper.js';
+import { SetUpError } from '../selftest/queues.js';
 import { type CheckResult, runChecks } from '../selftest/run.js';
 import { type Speed, speedCheck } from '../selftest/speed.js';
 import type { OpenQueue } from './connect/open-queue.js';

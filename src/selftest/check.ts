@@ -27,7 +27,7 @@ export interface Check {
 
 export const check = (name: string, promise: Guarantee, run: Check['run']): Check => ({ name, promise, run });
 
-export type Verdict =
+export type CheckVerdict =
   | { readonly outcome: 'passed' }
   | { readonly outcome: 'skipped'; readonly why: string }
   | { readonly outcome: 'failed'; readonly expected: string; readonly actual: string };
@@ -86,7 +86,7 @@ export async function refused(work: Promise<unknown>, call: Call, reason: keyof 
 }
 
 /** What an error from a check says of the queue manager. One that says nothing, as a lost connection, is thrown on. */
-export function verdictOn(error: unknown): Verdict {
+export function verdictOn(error: unknown): CheckVerdict {
   if (error instanceof Mismatch) return { outcome: 'failed', expected: error.expected, actual: error.actual };
   if (error instanceof Skip) return { outcome: 'skipped', why: error.message };
   if (!(error instanceof MqError) || isConnectionLost(error)) throw error;

@@ -4,7 +4,7 @@ import type { Target } from '../message/names.js';
 import type { Connect, Connection } from '../mq/connection.js';
 import { compileTable } from '../rules/compile/compile.js';
 import { expectFound } from './check.js';
-import { Keeper, SetUpError } from './keeper.js';
+import { SetUpError, TestQueues } from './queues.js';
 import { isOurs, text } from './messages.js';
 import { IN } from './objects.js';
 
@@ -20,7 +20,7 @@ export interface LabOptions {
 
 /** What a check does to a queue manager. It uses the Connection interface alone, so it works on any of them. */
 export class Lab {
-  readonly keeper: Keeper;
+  readonly queues: TestQueues;
   readonly #connections: Connection[] = [];
   readonly stop: AbortSignal;
 
@@ -29,7 +29,7 @@ export class Lab {
     private readonly options: LabOptions = {},
   ) {
     this.stop = options.stop ?? new AbortController().signal;
-    this.keeper = new Keeper(open, this.stop);
+    this.queues = new TestQueues(open, this.stop);
   }
 
   /** A new connection, which lasts as long as the check. It never gives the token of someone else's message. */
@@ -52,18 +52,18 @@ export class Lab {
 
   /** Puts and commits messages, or texts. */
   send(queue: string, ...messages: readonly (Message | string)[]): Promise<void> {
-    return this.keeper.send(
+    return this.queues.send(
       queue,
       messages.map((message) => (typeof message === 'string' ? text(message) : message)),
     );
   }
 
   async bodies(queue: string): Promise<string[]> {
-    return (await this.keeper.browse(queue)).map(({ data }) => data.toString());
+    return (await this.queues.browse(queue)).map(({ data }) => data.toString());
   }
 
   async firstOn(queue: string): Promise<Message> {
-    return expectFound(`a message on ${queue}`, (await this.keeper.browse(queue))[0]);
+    return expectFound(`a message on ${queue}`, (await this.queues.browse(queue))[0]);
   }
 
   /** Sends any messages to IN, and opens it on a new connection, with the cursor on the first. */
@@ -120,6 +120,6 @@ export class Lab {
   }
 
   async close(): Promise<void> {
-    await this.endCheck().finally(() => this.keeper.disconnect());
+    await this.endCheck().finally(() => this.queues.disconnect());
   }
 }

@@ -2,8 +2,8 @@ import { systemClock } from '../engine/index.js';
 import { MQ } from '../message/symbols.js';
 import type { Connect, Connection } from '../mq/connection.js';
 import { asRefusal, failedWith } from '../mq/errors.js';
-import { type Check, type Verdict, verdictOn } from './check.js';
-import { SetUpError } from './keeper.js';
+import { type Check, type CheckVerdict, verdictOn } from './check.js';
+import { SetUpError } from './queues.js';
 import { Lab, type LabOptions, local } from './lab.js';
 import { text } from './messages.js';
 import { IN, LOCAL_QUEUES, LOCK, OUT, PARKED, SHUT, SMALL } from './objects.js';
@@ -14,7 +14,7 @@ const WORKED = [IN, OUT, PARKED, SMALL];
 /** MQ needs a moment to back out the work of a program that was killed. */
 const LOCK_PAUSES_MS = [100, 400, 1500];
 
-export type CheckResult = Omit<Check, 'run'> & Verdict;
+export type CheckResult = Omit<Check, 'run'> & CheckVerdict;
 
 export interface RunOptions extends LabOptions {
   /** It holds the lock, and is used for no check. */
@@ -52,7 +52,7 @@ export async function* runChecks(checks: readonly Check[], options: RunOptions):
   }
 }
 
-const UNUSED: Verdict = { outcome: 'skipped', why: 'No put is asynchronous.' };
+const UNUSED: CheckVerdict = { outcome: 'skipped', why: 'No put is asynchronous.' };
 
 const unlessStopped = (stop: AbortSignal | undefined) => (error: unknown) => {
   if (!stop?.aborted) throw error;
@@ -60,16 +60,16 @@ const unlessStopped = (stop: AbortSignal | undefined) => (error: unknown) => {
 };
 
 /** Runs one check, and empties the queues after it. */
-export async function attempt(check: Check, lab: Lab): Promise<Verdict> {
-  const verdictOf = (work: Promise<void>) => work.then((): Verdict => ({ outcome: 'passed' }), verdictOn);
+export async function attempt(check: Check, lab: Lab): Promise<CheckVerdict> {
+  const verdictOf = (work: Promise<void>) => work.then((): CheckVerdict => ({ outcome: 'passed' }), verdictOn);
   const verdict = await verdictOf(check.run(lab));
   await lab.endCheck();
   const emptying = await verdictOf(emptyQueues(lab));
   return verdict.outcome === 'passed' ? emptying : verdict;
 }
 
-async function emptyQueues({ keeper }: Lab): Promise<void> {
-  for (const queue of WORKED) if ((await keeper.empty(queue)).hasForeign) throw new SetUpError('foreign', queue);
+async function emptyQueues({ queues }: Lab): Promise<void> {
+  for (const queue of WORKED) if ((await queues.empty(queue)).hasForeign) throw new SetUpError('foreign', queue);
 }
 
 /** Throws unless the queue is local, may be used, and holds only test messages. It changes nothing. */
@@ -78,8 +78,8 @@ async function examine(queue: string, connection: Connection, lab: Lab): Promise
     const depth = await depthOf(queue, connection);
     // It can be neither put to nor browsed.
     if (queue === SHUT && depth > 0) throw new SetUpError('foreign', queue);
-    if (queue !== SHUT) await lab.keeper.browse(queue);
-    if (queue === LOCK || WORKED.includes(queue)) await lab.keeper.send(queue, []);
+    if (queue !== SHUT) await lab.queues.browse(queue);
+    if (queue === LOCK || WORKED.includes(queue)) await lab.queues.send(queue, []);
   } catch (error) {
     if (failedWith(error, MQ.MQRC_UNKNOWN_OBJECT_NAME)) throw new SetUpError('missing', queue);
     throw failedWith(error, MQ.MQRC_NOT_AUTHORIZED) ? new SetUpError('not-authorized', queue) : error;
@@ -98,7 +98,7 @@ async function depthOf(queue: string, connection: Connection): Promise<number> {
  * connection ends, however that happens.
  */
 async function lock(connection: Connection, lab: Lab): Promise<void> {
-  await lab.keeper.empty(LOCK);
+  await lab.queues.empty(LOCK);
   const output = await connection.openOutput(local(LOCK), { context: 'set' });
   for (const pauseMs of [0, ...LOCK_PAUSES_MS]) {
     await systemClock.sleep(pauseMs);
@@ -112,7 +112,7 @@ async function lock(connection: Connection, lab: Lab): Promise<void> {
 /** On a new connection, since the old one may be what was lost. */
 async function tidyUp(connection: Connection, lab: Lab): Promise<void> {
   await lab.close();
-  for (const queue of WORKED) await lab.keeper.empty(queue);
+  for (const queue of WORKED) await lab.queues.empty(queue);
   await connection.backout();
-  await lab.keeper.empty(LOCK);
+  await lab.queues.empty(LOCK);
 }

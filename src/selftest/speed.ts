@@ -30,7 +30,7 @@ async function rateOf(lab: Lab, move: () => Promise<unknown>): Promise<number> {
   const start = systemClock.elapsed();
   await move();
   const seconds = Math.max(systemClock.elapsed() - start, 1) / 1000;
-  expectSame('the number of messages moved', (await lab.keeper.empty(OUT)).taken.length, MESSAGES);
+  expectSame('the number of messages moved', (await lab.queues.empty(OUT)).taken.length, MESSAGES);
   return Math.round(MESSAGES / seconds);
 }
 

@@ -2,9 +2,9 @@ import { columnLines, wrapped } from '../../report/text/wrap.js';
 import type { Command } from '../command.js';
 
 /** The usage is in yargs's notation. Only the command that is named is loaded. */
-type Row = readonly [usage: string, summary: string, load: () => Promise<{ default: Command }>];
+type CommandRow = readonly [usage: string, summary: string, load: () => Promise<{ default: Command }>];
 
-const TASKS: Readonly<Record<string, readonly Row[]>> = {
+const TASKS: Readonly<Record<string, readonly CommandRow[]>> = {
   'Look at a queue': [
     ['status [qmgr..]', 'Show which queues are in trouble, on every queue manager', () => import('./status.js')],
     ['console [qmgr..]', 'See the trouble and put it right, in a browser', () => import('./console.js')],

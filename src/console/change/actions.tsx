@@ -1,4 +1,4 @@
-import type { Cause, PlanRequest } from '../../http/api-types.js';
+import type { CauseView, PlanRequest } from '../../http/api-types.js';
 import { useConsole } from '../context.js';
 import { capital } from '../format.js';
 
@@ -13,7 +13,7 @@ export function useActions(): QueueAction[] {
 
 interface Props {
   scope?: string;
-  remedy: Cause['remedy'] | undefined;
+  remedy: CauseView['remedy'] | undefined;
   onAct: (action: QueueAction) => void;
 }
 

@@ -2,7 +2,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import type { PlanRequest, PlanView } from '../../http/api-types.js';
 import { href, hrefWith } from '../address.js';
 import { ask, failureOf, given } from '../api.js';
-import { type Proposal, useConsole } from '../context.js';
+import { type ProposedChange, useConsole } from '../context.js';
 import { capital, count } from '../format.js';
 import { useAnswer, useTask } from '../hooks.js';
 import { Dialog } from '../parts/dialog.js';
@@ -17,14 +17,14 @@ const putInAddress = (plan: string | undefined) => history.replaceState(null, ''
 
 interface Props {
   /** What to plan, or the id of a plan that has been run. */
-  change: Proposal | string;
+  change: ProposedChange | string;
   onEnd: () => void;
   onClose: () => void;
 }
 
 /** Takes a change from its options, through its plan and its run, to its undo. */
 export function ChangeDialog({ change, onEnd, onClose }: Props) {
-  const [step, setStep] = useState<Proposal | string | PlanView>(change);
+  const [step, setStep] = useState<ProposedChange | string | PlanView>(change);
   const close = () => {
     putInAddress(undefined);
     onClose();
@@ -50,7 +50,7 @@ interface Steps {
   onClose: () => void;
 }
 
-function Planning({ proposal, onRun, onClose }: Steps & { proposal: Proposal }) {
+function Planning({ proposal, onRun, onClose }: Steps & { proposal: ProposedChange }) {
   const { action, cause, selection, rows, subject } = proposal;
   // Null from the moment that an option is edited, so that a plan is never run under options that it does not have.
   const [chosen, setChosen] = useState<Pick<PlanRequest, 'qmgr' | 'queue' | 'options'> | null>(null);

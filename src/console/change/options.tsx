@@ -1,17 +1,17 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { BodyView, PlanRequest, QueueName } from '../../http/api-types.js';
 import { given } from '../api.js';
-import type { Proposal } from '../context.js';
+import type { ProposedChange } from '../context.js';
 import { useAnswer } from '../hooks.js';
 import { Answered, Notes } from '../parts/states.js';
 
-type Options = NonNullable<PlanRequest['options']>;
+type PlanOptions = NonNullable<PlanRequest['options']>;
 
 interface Props {
-  proposal: Proposal;
+  proposal: ProposedChange;
   isPlanned: boolean;
   /** Null when what was chosen has been edited. */
-  onChoose: (chosen: (QueueName & { options: Options }) | null) => void;
+  onChoose: (chosen: (QueueName & { options: PlanOptions }) | null) => void;
 }
 
 export function OptionsForm({ proposal: { action, queues, rows }, isPlanned, onChoose }: Props) {
@@ -70,7 +70,7 @@ export function OptionsForm({ proposal: { action, queues, rows }, isPlanned, onC
   );
 }
 
-function optionsOf(action: Proposal['action'], data: FormData): Options {
+function optionsOf(action: ProposedChange['action'], data: FormData): PlanOptions {
   const text = (name: string) => (data.get(name) as string | null) ?? '';
   const to = text('to').trim();
   const properties = text('set-property')

@@ -1,4 +1,4 @@
-import type { MessageRow, StoryView } from '../../http/api-types.js';
+import type { ListRow, StoryView } from '../../http/api-types.js';
 import { href, queueHref } from '../address.js';
 import { useConsole } from '../context.js';
 import { capital, reasonOf, shortId, time, visible } from '../format.js';
@@ -7,7 +7,7 @@ import { Copy } from '../parts/copy.js';
 import { Answered, Empty } from '../parts/states.js';
 
 /** `arrival` is the message itself, if it is on its queue. With no story in the journal, its header tells the beginning. */
-export function Story({ story, arrival }: { story: StoryView | null; arrival?: MessageRow }) {
+export function Story({ story, arrival }: { story: StoryView | null; arrival?: ListRow }) {
   const events =
     story?.events ??
     (arrival?.time

@@ -9,7 +9,7 @@ import { Empty, Failed, Loading, Trouble } from '../parts/states.js';
 import { Age, Bar, Head } from '../parts/values.js';
 import { useStatuses } from './statuses.js';
 
-type QueueStatus = StatusRecord & { queue: string };
+type QueueRecord = StatusRecord & { queue: string };
 
 const fullness = ({ depth, maxDepth }: StatusRecord) => (depth && maxDepth ? depth / maxDepth : 0);
 
@@ -31,7 +31,7 @@ export function Estate({ query }: { query: Query }) {
   const { statuses, waiting, refresh } = useStatuses();
   const answers = [...statuses.values()];
   const records = answers.flatMap((answer) => answer.records).sort(worstFirst);
-  const queues = records.filter((record): record is QueueStatus => record.queue !== null);
+  const queues = records.filter((record): record is QueueRecord => record.queue !== null);
   const down = records.filter(({ queue }) => queue === null);
   const failures = new Map(answers.flatMap(({ failure }) => (failure ? [[failure.message, failure]] : [])));
   const troubled = queues.filter(isInTrouble);
@@ -126,7 +126,7 @@ export function Estate({ query }: { query: Query }) {
   );
 }
 
-function QueueRow({ record }: { record: QueueStatus }) {
+function QueueRow({ record }: { record: QueueRecord }) {
   const { qmgr, queue, kind, origins, depth, maxDepth, oldest, topReason, topReasonName, topDestQ, error } = record;
   const share = fullness(record);
   return (

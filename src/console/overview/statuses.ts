@@ -1,19 +1,19 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { StatusRecord } from '../../http/api-types.js';
-import { type Failure, ask, failureOf } from '../api.js';
+import { type ApiFailure, ask, failureOf } from '../api.js';
 import { useConsole } from '../context.js';
 
 /** A browser opens six connections to a server. Queue managers that hang must not take them all. */
 const AT_ONCE = 4;
 
-export interface QueueManagerStatus {
+export interface StatusAnswer {
   at: string;
   records: StatusRecord[];
-  failure?: Failure;
+  failure?: ApiFailure;
 }
 
 /** Kept between visits, so that Back shows the estate at once while it is asked again. */
-const known = new Map<string, QueueManagerStatus>();
+const known = new Map<string, StatusAnswer>();
 
 /** Asks each queue manager by itself, so that each is shown as soon as it answers. */
 export function useStatuses() {

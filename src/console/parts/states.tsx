@@ -1,7 +1,7 @@
 // What a view shows while it has nothing to show. Each says what to do next.
 import type { ComponentChildren } from 'preact';
 import type { Problem } from '../../http/api-types.js';
-import type { Failure } from '../api.js';
+import type { ApiFailure } from '../api.js';
 import { visible } from '../format.js';
 import type { Asked } from '../hooks.js';
 
@@ -43,7 +43,7 @@ const NO_TOKEN: Problem = {
   advice: ['Open the whole address that "dlqh console" printed. It ends in #token=…, and is new at each start.'],
 };
 
-export function Failed({ failure, retry }: { failure: Failure | undefined; retry?: () => void }) {
+export function Failed({ failure, retry }: { failure: ApiFailure | undefined; retry?: () => void }) {
   if (!failure) return null;
   if (failure.status === 401) return <Trouble problem={NO_TOKEN} />;
   // The same request would be refused again.

@@ -2,9 +2,17 @@ import type { QueueView } from '../../http/api-types.js';
 import { count, number, reasonOf, visible } from '../format.js';
 import { setFilter } from '../parts/filters.js';
 import { Bar } from '../parts/values.js';
-import type { Palette } from './palette.js';
+import type { CauseColours } from './palette.js';
 
-export function Causes({ view, chosen, palette }: { view: QueueView; chosen: string | undefined; palette: Palette }) {
+export function Causes({
+  view,
+  chosen,
+  palette,
+}: {
+  view: QueueView;
+  chosen: string | undefined;
+  palette: CauseColours;
+}) {
   const largest = view.causes[0]?.count ?? 1;
   return (
     <section class="card causes" aria-label="Causes">

@@ -6,7 +6,7 @@ import { count, time } from '../format.js';
 import { useSize } from '../hooks.js';
 import { setFilter } from '../parts/filters.js';
 import { Empty } from '../parts/states.js';
-import type { Palette } from './palette.js';
+import type { CauseColours } from './palette.js';
 
 const DAY_MS = 86_400_000;
 
@@ -20,7 +20,15 @@ const brief = (typed: string) => typed.replace(/^\d{4}-(.{5})T(.{5}).*Z$/, '$1 $
 
 const setPeriod = (since?: string, until?: string) => setFilter({ 'dead-since': since, 'dead-until': until });
 
-export function TimeChart({ view: { chart }, query, palette }: { view: QueueView; query: Query; palette: Palette }) {
+export function TimeChart({
+  view: { chart },
+  query,
+  palette,
+}: {
+  view: QueueView;
+  query: Query;
+  palette: CauseColours;
+}) {
   const [hovered, setHovered] = useState<number | null>(null);
   const [since, until] = [query['dead-since'], query['dead-until']];
   return (
@@ -54,7 +62,7 @@ const totalAt = (series: Chart['series'], bucket: number) =>
 
 interface Props {
   chart: Chart;
-  palette: Palette;
+  palette: CauseColours;
   since: string | undefined;
   until: string | undefined;
   onHover: (bucket: number | null) => void;

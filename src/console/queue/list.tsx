@@ -1,12 +1,12 @@
 import { useRef, useState } from 'preact/hooks';
-import type { Filter, MessageRow, QueueView } from '../../http/api-types.js';
+import type { Filter, ListRow, QueueView } from '../../http/api-types.js';
 import { go, hrefWith } from '../address.js';
 import { ask } from '../api.js';
 import { type QueueAction, useActions } from '../change/actions.js';
 import { reasonOf, shortId, size, time, visible } from '../format.js';
 import { useAnswer, useTask } from '../hooks.js';
 import { Failed } from '../parts/states.js';
-import type { Palette } from './palette.js';
+import type { CauseColours } from './palette.js';
 import { FETCHED_ROWS, MAX_LIST_HEIGHT, ROW_HEIGHT, useRowWindow } from './row-window.js';
 
 const COLUMNS = ['Dead-lettered (UTC)', 'Reason', 'Destination', 'Owner', 'Sender', 'Size', 'MsgId'];
@@ -14,7 +14,7 @@ const COLUMNS = ['Dead-lettered (UTC)', 'Reason', 'Destination', 'Owner', 'Sende
 interface Props {
   view: QueueView;
   filter: Filter;
-  palette: Palette;
+  palette: CauseColours;
   opened: string | undefined;
   marked: ReadonlySet<string>;
   onMark: (marked: ReadonlySet<string>) => void;
@@ -32,7 +32,7 @@ export function MessageList({ view, filter, palette, opened, marked, onMark, onA
 
   const [wanted, setCursor] = useState(0);
   const cursor = Math.min(wanted, matching - 1);
-  const open = (row: MessageRow | undefined) => row && go(hrefWith({ message: row.id }));
+  const open = (row: ListRow | undefined) => row && go(hrefWith({ message: row.id }));
   const moveTo = (index: number) => {
     const next = Math.max(0, Math.min(matching - 1, index));
     setCursor(next);
@@ -146,7 +146,7 @@ export function MessageList({ view, filter, palette, opened, marked, onMark, onA
   );
 }
 
-const Cells = ({ row, isMarked, colour }: { row: MessageRow; isMarked: boolean; colour: string }) => (
+const Cells = ({ row, isMarked, colour }: { row: ListRow; isMarked: boolean; colour: string }) => (
   <>
     <span role="gridcell" class="mark">
       <input type="checkbox" tabIndex={-1} aria-label={`Mark ${shortId(row.msgId)}`} checked={isMarked} />

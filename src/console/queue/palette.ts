@@ -3,7 +3,7 @@ const COLOURS = ['#4c84e8', '#e8963a', '#2fa596', '#a574dc', '#de6a86', '#9aae3c
 const OTHER = '#8f98a6';
 
 /** Gives the charted causes their colours. A cause keeps its colour while filters change, if there are enough. */
-export class Palette {
+export class CauseColours {
   /** By colour. */
   readonly #causes: string[] = [];
 

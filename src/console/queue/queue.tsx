@@ -12,7 +12,7 @@ import { Empty, Failed, Loading, Notes, Trouble } from '../parts/states.js';
 import { Age } from '../parts/values.js';
 import { Causes } from './causes.js';
 import { TimeChart } from './chart.js';
-import { Palette } from './palette.js';
+import { CauseColours } from './palette.js';
 import { QueueHeading } from './heading.js';
 import { MessageList } from './list.js';
 
@@ -29,7 +29,7 @@ export function Queue({ name, query }: { name: QueueName; query: Query }) {
   const filter: Filter = { ...pick(query, ['cause']), selection: pick(query, [...SELECTORS, 'origin']) };
   const asked = useAnswer('POST /api/queue', { ...name, ...filter }, { isGoing: isWorking, version: changes });
   const view = asked.failure ? undefined : asked.answer;
-  const palette = useMemo(() => new Palette(), []);
+  const palette = useMemo(() => new CauseColours(), []);
   palette.cover(view?.chart?.series.flatMap(({ cause }) => cause ?? []) ?? []);
 
   const refreshing = useTask();
@@ -107,7 +107,7 @@ function Messages({
   view: QueueView;
   filter: Filter;
   query: Query;
-  palette: Palette;
+  palette: CauseColours;
 }) {
   const { changes, propose } = useConsole();
   const name = { qmgr: view.qmgr, queue: view.queue };

@@ -29,7 +29,7 @@ const colours = ViewPlugin.define(
   { decorations: ({ marks }) => marks },
 );
 
-type Place = Pick<TableDiagnostic, 'line' | 'column' | 'length'>;
+type TextSpan = Pick<TableDiagnostic, 'line' | 'column' | 'length'>;
 
 export class Editor {
   readonly #view: EditorView;
@@ -56,14 +56,14 @@ export class Editor {
     this.#view.dispatch(setDiagnostics(this.#view.state, marks));
   }
 
-  select(place: Place): void {
+  select(place: TextSpan): void {
     const { from, to } = this.#span(place);
     this.#view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
     this.#view.focus();
   }
 
   /** Without a place, it replaces the whole table. Either can be undone. */
-  replace(insert: string, place?: Place): void {
+  replace(insert: string, place?: TextSpan): void {
     const span = place ? this.#span(place) : { from: 0, to: this.#view.state.doc.length };
     this.#view.dispatch({ changes: { ...span, insert } });
     this.#view.focus();
@@ -73,7 +73,7 @@ export class Editor {
     this.#view.destroy();
   }
 
-  #span({ line, column, length }: Place) {
+  #span({ line, column, length }: TextSpan) {
     const { doc } = this.#view.state;
     const { from, to } = doc.line(Math.max(1, Math.min(doc.lines, line)));
     const start = Math.min(to, from + column - 1);

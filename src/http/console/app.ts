@@ -7,25 +7,25 @@ import type { Api, PlanView } from '../api-types.js';
 import { assetsIn } from './assets.js';
 import { OPTIONS } from './changes.js';
 import { noSuchPlan } from './desk.js';
-import type { AnyDesk, Estate } from './estate.js';
+import type { AnyDesk, ConsoleEstate } from './estate.js';
 import { headers, ownPagesOnly, sizeLimit, tokenRequired } from './guards.js';
 import type { HeldView } from './held-plan.js';
 import { Histories } from './history.js';
-import type { Values } from './post.js';
+import type { GivenValues } from './post.js';
 import { forbidden, noBodies, notFound, problemOf, statusOf } from './problems.js';
 import { REQUESTS, read } from './requests.js';
 import { COPY_KEYS, SELECTION_KEYS, admit, requireKnown } from './selections.js';
 import { checked } from './workbench.js';
 
 export interface ConsoleOptions {
-  readonly estate: Estate;
+  readonly estate: ConsoleEstate;
   readonly token: string;
   readonly allowChanges: boolean;
   readonly version: string;
   /** The folder of the page's files. */
   readonly assets: string;
   /** Spells a command as this user would type it, with the flags that lead to the same place. */
-  readonly commandLine: (verb: string, operands: readonly string[], flags: Values) => string;
+  readonly commandLine: (verb: string, operands: readonly string[], flags: GivenValues) => string;
   readonly onBug: (error: unknown) => void;
 }
 

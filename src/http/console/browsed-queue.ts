@@ -3,13 +3,13 @@ import { type DeadLetter, type ParsedMessage, parseMessage } from '../../message
 import { reasonName } from '../../message/symbols.js';
 import { adviceOn } from '../../ops/browse/causes.js';
 import { IndexSearch } from '../../ops/browse/index-search.js';
-import { type Kind, QueueIndex } from '../../ops/browse/queue-index.js';
+import { type MessageKind, QueueIndex } from '../../ops/browse/queue-index.js';
 import { type IndexFilter, chartOf, pageOf, tally } from '../../ops/browse/tally.js';
 import type { Task } from '../../ops/browse/task.js';
 import { Selection } from '../../ops/selection.js';
 import { isoTime } from '../../report/text/time.js';
 import type { QueueView, Rows } from '../api-types.js';
-import { type Post, type Reach, type Values, except, only } from './post.js';
+import { type GivenValues, type Post, type ServedQueue, except, only } from './post.js';
 import { problemOf } from './problems.js';
 import { remedyOf, rowOf } from './rows.js';
 import { parseSelection } from './selections.js';
@@ -28,12 +28,12 @@ const BARE = { md: Descriptor.of(), data: Buffer.alloc(0), length: 0 };
 const SOME_LETTER = parseMessage(BARE, '') as DeadLetter;
 
 /** A message with no more than the reason and the destination of this kind. */
-const sampleOf = ({ cause: { reason }, destQ = '' }: Kind): ParsedMessage =>
+const sampleOf = ({ cause: { reason }, destQ = '' }: MessageKind): ParsedMessage =>
   reason === undefined ? parseMessage(BARE) : { ...SOME_LETTER, header: { ...SOME_LETTER.header, reason, destQ } };
 
 export interface QueueFilter {
   readonly cause?: string | undefined;
-  readonly selection: Values;
+  readonly selection: GivenValues;
 }
 
 /** A queue's index, and the searches in it that were asked for last. */
@@ -43,11 +43,11 @@ export class BrowsedQueue {
 
   constructor(
     private readonly post: Post,
-    readonly reach: Reach,
+    readonly reach: ServedQueue,
   ) {
     const { queue, origin } = reach;
     this.index = new QueueIndex({
-      onShelf: (work) => post.onQueue(queue, 'read', work),
+      withSource: (work) => post.onQueue(queue, 'read', work),
       origin,
       ownerOf: post.ownerOf,
     });
@@ -108,7 +108,7 @@ export class BrowsedQueue {
     const byKind = new Selection(parseSelection(only(selection, KIND_KEYS)), post.context);
     const search = this.#searchFor(except(selection, COLUMN_KEYS));
     const { 'dead-since': since, 'dead-until': until } = parseSelection(only(selection, PERIOD_KEYS));
-    const taken = new Map<Kind, boolean>();
+    const taken = new Map<MessageKind, boolean>();
     const filter: IndexFilter = {
       cause,
       takesKind(kind) {
@@ -123,7 +123,7 @@ export class BrowsedQueue {
     return { filter, search };
   }
 
-  #searchFor(given: Values): IndexSearch | undefined {
+  #searchFor(given: GivenValues): IndexSearch | undefined {
     if (Object.keys(given).length === 0) return undefined;
     const { context, bodies } = this.post;
     const key = JSON.stringify(Object.entries(given).sort(([a], [b]) => a.localeCompare(b)));

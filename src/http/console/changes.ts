@@ -21,7 +21,7 @@ import { bulkLines, countLines, originalText, repairLines } from '../../report/c
 import { keepingLines } from '../../report/run/attempts.js';
 import { plural, printable, when } from '../../report/text/text.js';
 import type { PlanRequest, PlanView } from '../api-types.js';
-import { type Values, except, settingsIn } from './post.js';
+import { type GivenValues, except, settingsIn } from './post.js';
 import { readRowId, rowIdOf } from './rows.js';
 
 const [BODY_FILE, IDS_FILE] = ['body.txt', 'msgids.txt'];
@@ -37,9 +37,9 @@ export const OPTIONS: Readonly<Record<PlanRequest['action'], readonly string[]>>
 };
 
 /** A request whose keys have been checked. */
-export interface Change extends Pick<PlanRequest, 'action' | 'queue' | 'cause' | 'rows'> {
-  readonly selection: Values;
-  readonly options: Values;
+export interface ChangeRequest extends Pick<PlanRequest, 'action' | 'queue' | 'cause' | 'rows'> {
+  readonly selection: GivenValues;
+  readonly options: GivenValues;
 }
 
 /** A plan, and what its kind of change has to say about it. */
@@ -50,7 +50,7 @@ export interface Planned extends Partial<Pick<PlanView, 'warnings' | 'details' |
 type Planner = (queue: OpenQueue, context: Context) => Promise<Planned>;
 
 /** The flags that select a cause. They are exact only if they have both its reason and its destination. */
-function flagsOfCause(cause: string): Values {
+function flagsOfCause(cause: string): GivenValues {
   const [, reason, destq = ''] = /^([1-9]\d{0,8}):(.*)$/s.exec(cause) ?? [];
   // A pattern with ? matches more than temporary queues, and cmd.exe expands %NAME% even inside quotes.
   const isPlain = /^[\w./]+\*?$/.test(destq) && (isObjectName(destq) || temporaryPattern(destq) === destq);
@@ -58,19 +58,19 @@ function flagsOfCause(cause: string): Values {
 }
 
 /** The selection, as flags. Where flags cannot say it exactly, `isMarked` does. */
-function selectionOf({ selection, cause, rows }: Change) {
+function selectionOf({ selection, cause, rows }: ChangeRequest) {
   const marked = rows && new Set(rows.map((id) => id.toUpperCase()));
   const msgids = rows && [...new Set(rows.map((id) => readRowId(id).msgId))];
   const byCause = cause === undefined ? {} : flagsOfCause(cause);
   // To MQ, an id of zeros means any message.
   const [msgid, another] = msgids ?? [];
   const byId = !msgids ? {} : msgids.every((id) => /[^0]/.test(id)) && (another ? { msgids } : { msgid });
-  const added: Values = { ...byCause, ...byId };
+  const added: GivenValues = { ...byCause, ...byId };
   const isSaid =
     (cause === undefined || 'destq' in byCause) &&
     byId !== false &&
     Object.keys(added).every((key) => !(key in selection));
-  const flags: Values = { ...added, ...(isSaid ? {} : { all: true }), ...selection };
+  const flags: GivenValues = { ...added, ...(isSaid ? {} : { all: true }), ...selection };
   /** The MsgIds of the messages that it leaves, where the command goes by id. */
   const left = new Set<string>();
   function isMarked(message: ParsedMessage): boolean {
@@ -84,7 +84,7 @@ function selectionOf({ selection, cause, rows }: Change) {
 }
 
 /** Checks a change before any connect. It gives the operation that plans it, and the command that does the same. */
-export function prepare(change: Change, settings: Values) {
+export function prepare(change: ChangeRequest, settings: GivenValues) {
   const { action, queue } = change;
   const { flags: selection, isSaid, msgids, left, isMarked } = selectionOf(change);
   const { text, ...own } = change.options;
@@ -95,9 +95,9 @@ export function prepare(change: Change, settings: Values) {
     ...(action === 'park' && { 'keep-header': true }),
     ...(text !== undefined && { convert: true }),
   };
-  const read = <S extends z.ZodObject>(schema: S, more?: Values) =>
+  const read = <S extends z.ZodObject>(schema: S, more?: GivenValues) =>
     parseRequest(schema, { ...settingsIn(settings, schema), ...options, ...selection, ...more });
-  const planners: Record<Change['action'], () => Planner> = {
+  const planners: Record<ChangeRequest['action'], () => Planner> = {
     move: () => mover(read(moveRequest)),
     park: () => mover(read(moveRequest)),
     discard: () => discarder(read(discardRequest)),

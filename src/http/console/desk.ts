@@ -1,9 +1,9 @@
 import { refused } from '../../ops/errors.js';
 import { BrowsedQueue, type QueueFilter } from './browsed-queue.js';
-import type { Change } from './changes.js';
+import type { ChangeRequest } from './changes.js';
 import { HeldPlan } from './held-plan.js';
 import { bodyView, messageView } from './message-view.js';
-import type { Post, Reach } from './post.js';
+import type { Post, ServedQueue } from './post.js';
 import { notFound } from './problems.js';
 import { tableRoutes, tableText } from './workbench.js';
 
@@ -20,7 +20,7 @@ export const noSuchPlan = () =>
     'If it was running, the history says how far it got.',
   );
 
-/** All that the console does at one queue manager, or in a dump. Requests and answers are plain data. */
+/** The console's back end: its browses and plans at one queue manager, or in a dump. Requests and answers are plain data. */
 export class Desk {
   /** The one that was used last comes last. */
   readonly #queues = new Map<string, BrowsedQueue>();
@@ -29,36 +29,36 @@ export class Desk {
 
   constructor(private readonly post: Post) {}
 
-  view(reach: Reach, filter: QueueFilter, refresh: boolean) {
+  view(reach: ServedQueue, filter: QueueFilter, refresh: boolean) {
     if (refresh) this.#forget((one) => one.reach.queue === reach.queue);
     return this.#browsed(reach).view(filter);
   }
 
-  rows(reach: Reach, filter: QueueFilter, offset: number, limit: number) {
+  rows(reach: ServedQueue, filter: QueueFilter, offset: number, limit: number) {
     return this.#browsed(reach).rows(filter, offset, limit);
   }
 
-  message(reach: Reach, id: string) {
+  message(reach: ServedQueue, id: string) {
     return messageView(this.post, reach, id, () => this.#browsed(reach).index);
   }
 
-  body(reach: Reach, id: string) {
+  body(reach: ServedQueue, id: string) {
     return bodyView(this.post, reach, id, this.#queues.get(JSON.stringify(reach))?.index);
   }
 
-  table({ queue }: Reach) {
+  table({ queue }: ServedQueue) {
     return tableText(this.post, queue);
   }
 
   /** Each pause in typing asks anew, so a newer draft ends the work on the last. */
-  routes(reach: Reach, text: string, isTrial: boolean) {
+  routes(reach: ServedQueue, text: string, isTrial: boolean) {
     const draft = new AbortController();
     this.#drafts.get(reach.queue)?.abort(refused('superseded', 'A newer draft of the table is being tried.'));
     this.#drafts.set(reach.queue, draft);
     return tableRoutes(this.post, reach, text, isTrial ? undefined : this.#browsed(reach).index, draft.signal);
   }
 
-  async plan(id: string, change: Change) {
+  async plan(id: string, change: ChangeRequest) {
     const plan = await HeldPlan.make(id, this.post, change);
     let weight = plan.weight;
     for (const [rank, old] of [...this.#plans.values()].reverse().entries()) {
@@ -109,7 +109,7 @@ export class Desk {
     throw noSuchPlan();
   }
 
-  #browsed(reach: Reach): BrowsedQueue {
+  #browsed(reach: ServedQueue): BrowsedQueue {
     this.#forget(({ index }) => index.browse.state === 'failed' && Date.now() - index.browse.failedAt > RETRY_MS);
     const key = JSON.stringify(reach);
     const browsed = this.#queues.get(key) ?? new BrowsedQueue(this.post, reach);

@@ -1,21 +1,21 @@
-import { dumpShelf } from '../../ops/browse/shelf.js';
+import { dumpSource } from '../../ops/browse/source.js';
 import type { HeldDump } from '../../ops/dump-file.js';
 import type { StatusRecord } from '../api-types.js';
 import { Desk } from './desk.js';
-import { type Estate, outOfReach, reasonNameOf } from './estate.js';
+import { type ConsoleEstate, outOfReach, reasonNameOf } from './estate.js';
 import { findInDump } from './find.js';
 import { type DeskOrders, postOf } from './post.js';
 import { readOrigin } from './selections.js';
 
 /** A dump, as one queue. It has the names that its first message gives. */
-export async function dumpEstate(dump: HeldDump, orders: Omit<DeskOrders, 'qmgr' | 'queues'>): Promise<Estate> {
+export async function dumpEstate(dump: HeldDump, orders: Omit<DeskOrders, 'qmgr' | 'queues'>): Promise<ConsoleEstate> {
   let [queueManager, queue] = ['', 'DUMP'];
   for await (const { origin } of dump.messages()) {
     [queueManager, queue] = [origin.queueManager ?? '', origin.queue || queue];
     break;
   }
-  const [qmgr, shelf] = [queueManager || 'DUMP', dumpShelf(dump, { queueManager, queue })];
-  const post = postOf({ ...orders, qmgr, queues: new Map() }, (_queue, _access, work) => work(shelf));
+  const [qmgr, source] = [queueManager || 'DUMP', dumpSource(dump, { queueManager, queue })];
+  const post = postOf({ ...orders, qmgr, queues: new Map() }, (_queue, _access, work) => work(source));
   const desk = new Desk(post);
   const requireOwn = (name = qmgr) => {
     if (name !== qmgr) throw outOfReach('queue manager');
@@ -42,7 +42,7 @@ export async function dumpEstate(dump: HeldDump, orders: Omit<DeskOrders, 'qmgr'
         },
       ];
     },
-    find: (value) => findInDump(shelf, post, value),
+    find: (value) => findInDump(source, post, value),
     async reach(name) {
       requireOwn(name.qmgr);
       if (name.queue !== queue) throw outOfReach('queue');

@@ -4,7 +4,7 @@ import type { Context } from '../../ops/context.js';
 import type { JournalPlace } from '../../ops/query/histories.js';
 import type { FindResult, QueueName, QueueView, Session, StatusRecord } from '../api-types.js';
 import type { Desk } from './desk.js';
-import type { Reach } from './post.js';
+import type { ServedQueue } from './post.js';
 import { notFound } from './problems.js';
 
 export type DeskMethod = Exclude<keyof Desk, 'close'>;
@@ -16,9 +16,9 @@ export type AnyDesk = {
   ) => ReturnType<Desk[M]> | Promise<Awaited<ReturnType<Desk[M]>>>;
 };
 
-export interface Reached {
+export interface ReachedQueue {
   readonly desk: AnyDesk;
-  readonly reach: Reach;
+  readonly reach: ServedQueue;
   readonly listed: Pick<QueueView, 'kind' | 'origins' | 'notices'>;
 }
 
@@ -31,7 +31,7 @@ export interface ServedJournal extends JournalPlace {
 }
 
 /** What a console was started for: queue managers and sandboxes, or a dump. */
-export interface Estate {
+export interface ConsoleEstate {
   /** False under --no-bodies. */
   readonly bodies: boolean;
   /** What the operations need to know of the site. */
@@ -40,7 +40,7 @@ export interface Estate {
   status(qmgr: string | undefined): Promise<StatusRecord[]>;
   find(value: string): Promise<FindResult>;
   /** The only way to a desk's queues. It refuses any that `status` does not list. */
-  reach(name: QueueName & { readonly origin?: unknown }): Promise<Reached>;
+  reach(name: QueueName & { readonly origin?: unknown }): Promise<ReachedQueue>;
   journals(qmgr: string | undefined): Promise<ServedJournal[]>;
   /** Resolves when every run has settled its open unit of work. */
   close(): Promise<void>;

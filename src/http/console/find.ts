@@ -2,7 +2,7 @@ import { correlIdOf, msgIdOf } from '../../engine/index.js';
 import type { Findings, Found } from '../../estate/find.js';
 import { keysOf } from '../../inspect/keys/extract.js';
 import { deadLetteredAt } from '../../message/parsed-message.js';
-import { type Shelf, browseShelf } from '../../ops/browse/shelf.js';
+import { type Browsable, browseSource } from '../../ops/browse/source.js';
 import { departureOf } from '../../ops/query/sightings.js';
 import { Sought } from '../../ops/query/sought.js';
 import { foundRecord, unsearchedText } from '../../report/estate/find.js';
@@ -34,18 +34,22 @@ export function findResult({ found, isCut, unsearched }: Findings, value: string
 }
 
 /** The same ways of matching, in a dump. */
-export async function findInDump(shelf: Shelf, { qmgr, bodies, context }: Post, value: string): Promise<FindResult> {
+export async function findInDump(
+  source: Browsable,
+  { qmgr, bodies, context }: Post,
+  value: string,
+): Promise<FindResult> {
   const [sought, hasText] = [new Sought(value), textSearch(value)];
   const [exact, byText] = [[] as FindResult['found'], [] as FindResult['found']];
   let isAnyUndecided = false;
-  for await (const message of browseShelf(shelf, {})) {
+  for await (const message of browseSource(source, {})) {
     const match = sought.exactMatch(message, keysOf(message, bodies ? context.site?.keys : undefined));
     const matches = match !== undefined || (bodies && hasText(message));
     isAnyUndecided ||= matches === undefined;
     const list = match ? exact : byText;
     if (!matches || list.length > MAX_FOUND) continue;
     const [msgId, key, time] = [message.md.hex('msgId'), match?.key ?? null, isoTime(deadLetteredAt(message))];
-    list.push({ qmgr, queue: shelf.queue, msgId, key, state: 'present', target: null, time, user: null });
+    list.push({ qmgr, queue: source.queue, msgId, key, state: 'present', target: null, time, user: null });
   }
   const found = [...exact, ...byText];
   const problems = isAnyUndecided ? ['Some messages have a part that the dump lacks, or that dlqh cannot decode.'] : [];

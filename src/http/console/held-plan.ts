@@ -13,8 +13,8 @@ import { flagWords, withFlags } from '../../report/text/flags.js';
 import { targetText } from '../../report/text/names.js';
 import { count, paletteFor } from '../../report/text/text.js';
 import type { PlanView } from '../api-types.js';
-import { type Change, prepare } from './changes.js';
-import type { Post, Values } from './post.js';
+import { type ChangeRequest, prepare } from './changes.js';
+import type { GivenValues, Post } from './post.js';
 import { type Preview, previewOf } from './preview.js';
 import { problemOf } from './problems.js';
 
@@ -24,7 +24,7 @@ const MAX_FAILURE_LINES = 20;
 const noteRequest = requestOf({ note: recordFields.note });
 
 /** The command is still a verb and flags, because only the command line knows how to spell one. */
-export type HeldView = Omit<PlanView, 'command'> & { readonly command: { verb: string; flags: Values } };
+export type HeldView = Omit<PlanView, 'command'> & { readonly command: { verb: string; flags: GivenValues } };
 
 /** A plan that waits for consent, and then its run. It holds no connection while it waits. */
 export class HeldPlan {
@@ -37,7 +37,7 @@ export class HeldPlan {
   #result: PlanResult | undefined;
   readonly #keepsCopies: boolean;
 
-  static async make(id: string, post: Post, change: Change): Promise<HeldPlan> {
+  static async make(id: string, post: Post, change: ChangeRequest): Promise<HeldPlan> {
     const { planner, isMarked, command } = prepare(change, post.settingsOf(change.queue));
     const { verb, flags } = command();
     const notices: string[] = [];
@@ -47,9 +47,9 @@ export class HeldPlan {
       notify: ({ text, details = [] }: Notice) => void notices.push([withFlags(text), ...details].join(' ')),
       command: ['console:', 'dlqh', verb, post.qmgr, change.queue, ...flagWords(flags)],
     };
-    return post.onQueue(change.queue, 'read', async (shelf) => {
-      if (!shelf.connection) throw badInput('A dump cannot be changed.', 'Try changes on a sandbox made from it.');
-      const planned = await planner({ ...shelf }, context);
+    return post.onQueue(change.queue, 'read', async (source) => {
+      if (!source.connection) throw badInput('A dump cannot be changed.', 'Try changes on a sandbox made from it.');
+      const planned = await planner({ ...source }, context);
       const preview = await previewOf(planned, post.bodies);
       const same = command(planned.plan.steps);
       preview.warnings.push(...notices, ...same.warnings);
@@ -60,7 +60,7 @@ export class HeldPlan {
   private constructor(
     readonly id: string,
     private readonly post: Post,
-    readonly change: Change,
+    readonly change: ChangeRequest,
     plan: Plan,
     private readonly preview: Preview,
     private readonly command: ReturnType<ReturnType<typeof prepare>['command']>,
@@ -90,9 +90,9 @@ export class HeldPlan {
     const listener = { report: (event: WorkEvent) => this.#hear(event), ready: () => setImmediate() };
     this.task = new Task(async (signal) => {
       try {
-        await post.onQueue(change.queue, 'write', async (shelf) => {
-          assert(shelf.connection, 'A dump has no plans');
-          await plan.execute({ consent: true, note: note?.trim() ? note : undefined, signal, listener, on: shelf });
+        await post.onQueue(change.queue, 'write', async (source) => {
+          assert(source.connection, 'A dump has no plans');
+          await plan.execute({ consent: true, note: note?.trim() ? note : undefined, signal, listener, on: source });
         });
       } finally {
         [this.#result, this.#plan] = [plan.result, undefined];

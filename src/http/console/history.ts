@@ -5,7 +5,7 @@ import { shortRunId } from '../../journal/attempt-log.js';
 import { type RunTotal, entryAt, newestEntries, runTotals } from '../../journal/history-digest.js';
 import { type HistoryEntry, type Stay, timeOfEntry } from '../../journal/history-rows.js';
 import type { Story } from '../../journal/history-stories.js';
-import { inTurns } from '../../ops/browse/shelf.js';
+import { inTurns } from '../../ops/browse/source.js';
 import { DlqhError } from '../../ops/errors.js';
 import { type OpenHistories, inTimeOrder, isAbsent, withHistories } from '../../ops/query/histories.js';
 import { historyRequest } from '../../ops/query/history.js';
@@ -16,9 +16,17 @@ import { actorText, entryLine } from '../../report/history/history.js';
 import { eventsOf, whereabouts } from '../../report/history/story.js';
 import { causeText } from '../../report/text/names.js';
 import { paletteFor } from '../../report/text/text.js';
-import type { HistoryPage, HistoryRow, MessageView, QueueName, RunRow, StoryView, Totals } from '../api-types.js';
-import { type Estate, type ServedJournal, reasonNameOf } from './estate.js';
-import { type Values, except } from './post.js';
+import type {
+  HistoryPage,
+  HistoryRow,
+  MessageView,
+  OutcomeTotals,
+  QueueName,
+  RunRow,
+  StoryView,
+} from '../api-types.js';
+import { type ConsoleEstate, type ServedJournal, reasonNameOf } from './estate.js';
+import { type GivenValues, except } from './post.js';
 import { problemOf } from './problems.js';
 import { keyViews } from './rows.js';
 import { admit, keysOf } from './selections.js';
@@ -29,15 +37,15 @@ const TOTAL_OF = { moved: 'moved', discarded: 'discarded', failed: 'failed', 'in
 
 const FILTER_KEYS = keysOf(historyRequest.shape).filter((key) => !['limit', 'latest'].includes(key));
 
-type OpenJournal = OpenHistories<ServedJournal>['journals'][number];
+type ServedHistory = OpenHistories<ServedJournal>['journals'][number];
 
 const iso = (atMs: number) => new Date(atMs).toISOString();
 
 /** The journals of the console's queue managers. It tells of one that has gone down too. */
 export class Histories {
-  constructor(private readonly estate: Estate) {}
+  constructor(private readonly estate: ConsoleEstate) {}
 
-  page(filter: Values, offset: number, limit: number): Promise<HistoryPage> {
+  page(filter: GivenValues, offset: number, limit: number): Promise<HistoryPage> {
     return this.#search(filter, (journals, notices) => {
       const totals = journals.flatMap(({ history }) => runTotals(history));
       const rows = journals
@@ -49,7 +57,7 @@ export class Histories {
     });
   }
 
-  runs(filter: Values): Promise<{ runs: RunRow[]; notices: string[] }> {
+  runs(filter: GivenValues): Promise<{ runs: RunRow[]; notices: string[] }> {
     return this.#search(filter, (journals, notices) => {
       const byRun = new Map<string, [RunTotal, ...RunTotal[]]>();
       for (const { history, place } of journals) {
@@ -65,7 +73,7 @@ export class Histories {
     });
   }
 
-  async stories(filter: Values): Promise<{ stories: StoryView[] }> {
+  async stories(filter: GivenValues): Promise<{ stories: StoryView[] }> {
     return { stories: (await this.#stories(filter)).map(({ view }) => view) };
   }
 
@@ -82,14 +90,14 @@ export class Histories {
   }
 
   /** It resolves once the journals are open. They stay so until the file has been read, or its reader has gone. */
-  csv({ latest = 'false', ...filter }: Values): Promise<ReadableStream> {
+  csv({ latest = 'false', ...filter }: GivenValues): Promise<ReadableStream> {
     const { context, bodies } = this.estate;
-    const read = ({ history }: OpenJournal) => (latest === 'true' ? history.latest() : history.entries());
-    function* entries(journals: readonly OpenJournal[]) {
+    const read = ({ history }: ServedHistory) => (latest === 'true' ? history.latest() : history.entries());
+    function* entries(journals: readonly ServedHistory[]) {
       if (journals.length > 0) for (const [entry] of inTimeOrder(journals, read, timeOfEntry)) yield entry;
     }
     return new Promise((resolve, reject) => {
-      const send = async (journals: readonly OpenJournal[], [unread]: readonly string[]) => {
+      const send = async (journals: readonly ServedHistory[], [unread]: readonly string[]) => {
         // A file cannot say that a part of it is missing.
         if (unread !== undefined) throw new DlqhError('failed', 'journal', unread);
         const text = historyCsv(inTurns(entries(journals)), context, { hidesKeys: !bodies });
@@ -101,7 +109,7 @@ export class Histories {
     });
   }
 
-  #stories(filter: Values) {
+  #stories(filter: GivenValues) {
     return this.#search(filter, (journals) => {
       const found: { story: Story; view: StoryView }[] = [];
       for (const { history, place } of journals) {
@@ -114,8 +122,8 @@ export class Histories {
   }
 
   async #search<T>(
-    filter: Values,
-    work: (journals: readonly OpenJournal[], notices: string[]) => T | Promise<T>,
+    filter: GivenValues,
+    work: (journals: readonly ServedHistory[], notices: string[]) => T | Promise<T>,
   ): Promise<T> {
     const { estate } = this;
     admit(filter, FILTER_KEYS, estate);
@@ -153,7 +161,7 @@ export class Histories {
 }
 
 /** Only a queue manager knows its DEADQ and its backout queues, so until it answers they are not served. */
-function hiddenNotices({ place, search, coverage }: OpenJournal): string[] {
+function hiddenNotices({ place, search, coverage }: ServedHistory): string[] {
   return coverage()
     .queues.filter(({ sandbox, queue }) => sandbox === search.sandbox && queue === (search.queue ?? queue))
     .filter(({ queueManager, queue }) => place.isUnknown(queueManager, queue))
@@ -165,7 +173,7 @@ function hiddenNotices({ place, search, coverage }: OpenJournal): string[] {
 
 const hexOf = ({ ref }: Stay) => Buffer.from(ref.identity, 'latin1').toString('hex').toUpperCase();
 
-function sumOf(all: readonly RunTotal[]): Totals {
+function sumOf(all: readonly RunTotal[]): OutcomeTotals {
   const totals = { moved: 0, discarded: 0, failed: 0, inDoubt: 0 };
   for (const { outcome, records } of all) if (outcome) totals[TOTAL_OF[outcome]] += records;
   return totals;

@@ -8,7 +8,7 @@ import type { BrowsedMessage, Reading } from '../../mq/cursor.js';
 import { adviceOn, causeOf } from '../../ops/browse/causes.js';
 import { withoutContent } from '../../ops/browse/header-store.js';
 import type { QueueIndex } from '../../ops/browse/queue-index.js';
-import { type Shelf, browseShelf, inTurns, lookUp } from '../../ops/browse/shelf.js';
+import { type Browsable, browseSource, inTurns, lookUp } from '../../ops/browse/source.js';
 import { membershipOf } from '../../ops/groups.js';
 import { showMessages } from '../../ops/query/show.js';
 import { GLOSSES, bodyLines } from '../../report/queue/anatomy.js';
@@ -16,9 +16,9 @@ import { extentText, partText } from '../../report/queue/groups.js';
 import { explanationLines, explanationRecord } from '../../report/table/explain.js';
 import { paletteFor } from '../../report/text/text.js';
 import { bytesToRoute } from '../../rules/match/route.js';
-import type { BodyView, Field, MessageView, RuleView } from '../api-types.js';
+import type { BodyView, FieldView, MessageView, RuleView } from '../api-types.js';
 import { layOutJson, layOutXml } from './layout.js';
-import type { Post, Reach } from './post.js';
+import type { Post, ServedQueue } from './post.js';
 import { notFound, problemOf } from './problems.js';
 import { keyViews, readRowId, remedyOf, rowIdOf, rowOf } from './rows.js';
 import { tableInUse } from './workbench.js';
@@ -31,15 +31,15 @@ const MAX_MEMBERS = 200;
 const GROUP_PATIENCE_MS = 2000;
 
 /** The message that an id names, as it is on the queue now. */
-async function find(shelf: Shelf, id: string, reading: Reading, index?: QueueIndex): Promise<BrowsedMessage> {
+async function find(source: Browsable, id: string, reading: Reading, index?: QueueIndex): Promise<BrowsedMessage> {
   const { msgId, token } = readRowId(id);
   const isIt = ({ md }: ParsedMessage) => md.hex('msgId') === msgId;
   const known = token ? [] : [...(index?.headers.holding(Buffer.from(msgId, 'hex')) ?? [])].filter(isIt);
   const tokens = token ? [token] : known.map((one) => one.token);
-  for await (const message of lookUp(shelf, tokens, reading)) if (isIt(message)) return message;
+  for await (const message of lookUp(source, tokens, reading)) if (isIt(message)) return message;
   const bytesNeeded = (message: ParsedMessage) => (isIt(message) && reading.bytesNeeded?.(message)) || 0;
-  if (!token) for await (const one of browseShelf(shelf, { ...reading, bytesNeeded })) if (isIt(one)) return one;
-  throw notFound(`That message is not on ${shelf.queue} now.`, 'The history says where dlqh sent it, if it did.');
+  if (!token) for await (const one of browseSource(source, { ...reading, bytesNeeded })) if (isIt(one)) return one;
+  throw notFound(`That message is not on ${source.queue} now.`, 'The history says where dlqh sent it, if it did.');
 }
 
 /** The members of its group that the index has, with the message itself among them. */
@@ -54,30 +54,30 @@ async function membersOf(message: BrowsedMessage, index: QueueIndex, queueManage
 }
 
 /** All but its story, which is in the journal. */
-export async function messageView(post: Post, { queue, origin }: Reach, id: string, indexOf: () => QueueIndex) {
+export async function messageView(post: Post, { queue, origin }: ServedQueue, id: string, indexOf: () => QueueIndex) {
   const problems: string[] = [];
   const table = await tableInUse(post, queue).catch((error: unknown) => void problems.push(problemOf(error).error));
   const toRoute = (message: ParsedMessage) => (table && post.bodies ? bytesToRoute(table, message) : 0);
   const definitions = post.context.site?.keys;
   const bytesNeeded = (message: ParsedMessage) =>
     post.bodies ? Math.max(bytesToShow(message, {}), toRoute(message), bytesForKeys(definitions)(message)) : 0;
-  return post.onQueue(queue, 'read', async (shelf): Promise<Omit<MessageView, 'story'>> => {
-    const found = await find(shelf, id, { origin, bytesNeeded }, readRowId(id).token ? undefined : indexOf());
+  return post.onQueue(queue, 'read', async (source): Promise<Omit<MessageView, 'story'>> => {
+    const found = await find(source, id, { origin, bytesNeeded }, readRowId(id).token ? undefined : indexOf());
     const message = post.bodies ? found : withoutContent(found);
     const part = partOf(message);
-    const members = part ? await membersOf(message, indexOf(), shelf.queueManager) : [message];
+    const members = part ? await membersOf(message, indexOf(), source.queueManager) : [message];
     const others = members.filter(({ token }) => !token.equals(message.token));
     const lacks = (one: BrowsedMessage) => toRoute(one) > one.data.length;
     async function* read() {
       yield message;
       yield* inTurns(others.filter((one) => !lacks(one)));
       const tokens = others.filter(lacks).map(({ token }) => token);
-      yield* lookUp(shelf, tokens, { origin, bytesNeeded: toRoute });
+      yield* lookUp(source, tokens, { origin, bytesNeeded: toRoute });
     }
     const context = { ...post.context, isMarked: (one: ParsedMessage) => rowIdOf(one) === rowIdOf(message) };
-    const shown = showMessages(Object.assign({ ...shelf }, { read }), { origin }, table, context);
+    const shown = showMessages(Object.assign({ ...source }, { read }), { origin }, table, context);
     for await (const { anatomy, group, explanation } of shown) {
-      const { meaning, remedy } = adviceOn(causeOf(message, shelf.queueManager), shelf);
+      const { meaning, remedy } = adviceOn(causeOf(message, source.queueManager), source);
       const { format, ccsid, length } = anatomy.body;
       const isFinal = part && indexOf().browse.state === 'done';
       return {
@@ -102,7 +102,7 @@ export async function messageView(post: Post, { queue, origin }: Reach, id: stri
   });
 }
 
-const fieldViews = (fields: NamedFields, names: Readonly<Record<string, string>> = {}): Field[] =>
+const fieldViews = (fields: NamedFields, names: Readonly<Record<string, string>> = {}): FieldView[] =>
   Object.entries(fields).map(([name, value]) => ({
     name,
     value: String(value),
@@ -133,10 +133,15 @@ function ruleView(table: string, explanation: Explanation): RuleView {
   };
 }
 
-export function bodyView(post: Post, { queue, origin }: Reach, id: string, index?: QueueIndex): Promise<BodyView> {
+export function bodyView(
+  post: Post,
+  { queue, origin }: ServedQueue,
+  id: string,
+  index?: QueueIndex,
+): Promise<BodyView> {
   const bytesNeeded = (message: ParsedMessage) => layersOf(message).bodyOffset + MAX_BODY_BYTES;
-  return post.onQueue(queue, 'read', async (shelf) => {
-    const found = await find(shelf, id, { origin, bytesNeeded }, index);
+  return post.onQueue(queue, 'read', async (source) => {
+    const found = await find(source, id, { origin, bytesNeeded }, index);
     const message = { ...found, data: found.data.subarray(0, bytesNeeded(found)) };
     const { body, problems } = anatomyOf(message, { full: true });
     const { format, ccsid, length, bytes, text } = body;

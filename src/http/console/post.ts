@@ -1,9 +1,9 @@
 import type * as z from 'zod';
 import { type Config, ownerFinder } from '../../estate/config.js';
-import type { Shelf } from '../../ops/browse/shelf.js';
+import type { Browsable } from '../../ops/browse/source.js';
 import type { Context } from '../../ops/context.js';
 
-export type Values = Readonly<Record<string, unknown>>;
+export type GivenValues = Readonly<Record<string, unknown>>;
 
 /** One queue manager, or a dump, with the site's settings for it. */
 export interface Post {
@@ -13,27 +13,27 @@ export interface Post {
   readonly bodies: boolean;
   readonly context: Context;
   readonly ownerOf: (destQ: string) => string | undefined;
-  settingsOf(queue: string): Values;
+  settingsOf(queue: string): GivenValues;
   /** Connects afresh, runs the work, and disconnects. So nothing that is idle holds a channel or a sandbox's lock. */
-  onQueue<T>(queue: string, access: 'read' | 'write', work: (shelf: Shelf) => Promise<T>): Promise<T>;
+  onQueue<T>(queue: string, access: 'read' | 'write', work: (source: Browsable) => Promise<T>): Promise<T>;
 }
 
 /** What the configuration says of every queue manager. */
-export type Site = Pick<Config, 'owners' | 'keys'>;
+export type SiteConfig = Pick<Config, 'owners' | 'keys'>;
 
-export const siteOf = (config: Config | undefined): Site => ({
+export const siteOf = (config: Config | undefined): SiteConfig => ({
   owners: config?.owners ?? new Map(),
   keys: config?.keys ?? new Map(),
 });
 
-export const contextOf = (site: Site): Context => ({ site: { ...site, ownerOf: ownerFinder(site.owners) } });
+export const contextOf = (site: SiteConfig): Context => ({ site: { ...site, ownerOf: ownerFinder(site.owners) } });
 
 /** A post as plain data, which can be sent to a queue manager's process. */
 export interface DeskOrders extends Pick<Post, 'qmgr' | 'bodies'> {
-  readonly site: Site;
+  readonly site: SiteConfig;
   /** For each queue that has an entry, and then for any other. */
-  readonly queues: ReadonlyMap<string, Values>;
-  readonly settings: Values;
+  readonly queues: ReadonlyMap<string, GivenValues>;
+  readonly settings: GivenValues;
 }
 
 export const postOf = ({ qmgr, bodies, site, queues, settings }: DeskOrders, onQueue: Post['onQueue']): Post => ({
@@ -42,16 +42,17 @@ export const postOf = ({ qmgr, bodies, site, queues, settings }: DeskOrders, onQ
 });
 
 /** A queue that the console may reach, and the queue that its messages with no header are taken to be from. */
-export interface Reach {
+export interface ServedQueue {
   readonly queue: string;
   readonly origin: string | undefined;
 }
 
-export const only = (values: Values, keys: readonly string[]): Values =>
+export const only = (values: GivenValues, keys: readonly string[]): GivenValues =>
   Object.fromEntries(Object.entries(values).filter(([key, value]) => keys.includes(key) && value !== undefined));
 
-export const except = (values: Values, keys: readonly string[]): Values =>
+export const except = (values: GivenValues, keys: readonly string[]): GivenValues =>
   Object.fromEntries(Object.entries(values).filter(([key, value]) => !keys.includes(key) && value !== undefined));
 
 /** The site's settings that a request has fields for. */
-export const settingsIn = (settings: Values, { shape }: z.ZodObject): Values => only(settings, Object.keys(shape));
+export const settingsIn = (settings: GivenValues, { shape }: z.ZodObject): GivenValues =>
+  only(settings, Object.keys(shape));

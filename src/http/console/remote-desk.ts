@@ -3,9 +3,9 @@ import type { AnyDesk, DeskMethod } from './estate.js';
 import type { DeskOrders } from './post.js';
 
 /** A page that follows long work asks twice a second, so it hears why the process has ended before another starts. */
-const MOURNING_MS = 3000;
+const RESTART_DELAY_MS = 3000;
 
-/** A desk in its queue manager's own process, which starts with the first request. */
+/** A Desk in its queue manager's own process, which starts with the first request. */
 export class RemoteDesk {
   readonly desk = new Proxy({} as AnyDesk, {
     get:
@@ -33,7 +33,7 @@ export class RemoteDesk {
 
   async #ask(method: DeskMethod, args: unknown[]): Promise<unknown> {
     const { process, timeoutMs } = this;
-    if (this.#end && performance.now() - this.#end.at < MOURNING_MS) throw this.#end.error;
+    if (this.#end && performance.now() - this.#end.at < RESTART_DELAY_MS) throw this.#end.error;
     this.#keeping ??= process
       .call('keepDesk', this.orders(), { signal: this.#stop.signal, timeoutMs })
       .catch((error: unknown) => (this.#end = { error, at: performance.now() }))

@@ -6,7 +6,7 @@ import type { BrowsedMessage } from '../../mq/cursor.js';
 import { causeIdOf } from '../../ops/browse/causes.js';
 import { badInput } from '../../ops/errors.js';
 import { messageRecord } from '../../report/queue/messages.js';
-import type { Cause, MessageRow } from '../api-types.js';
+import type { CauseView, ListRow } from '../api-types.js';
 import type { Post } from './post.js';
 
 /** A MsgId need not be unique, and a token means nothing after a restart. Together they name one message. */
@@ -20,7 +20,7 @@ export function readRowId(id: string) {
   return { msgId, token: token ? Buffer.from(token, 'hex') : undefined };
 }
 
-export function rowOf(message: BrowsedMessage, { ownerOf }: Post): MessageRow {
+export function rowOf(message: BrowsedMessage, { ownerOf }: Post): ListRow {
   const record = messageRecord(message);
   const { msgId, correlId, groupId, reason, reasonName, time, length, application, user } = record;
   const { queue: destQ = null, queueManager: destQMgr = null } = destinationOf(message) ?? {};
@@ -31,7 +31,7 @@ export function rowOf(message: BrowsedMessage, { ownerOf }: Post): MessageRow {
   };
 }
 
-export function remedyOf(remedy: Remedy): Cause['remedy'] {
+export function remedyOf(remedy: Remedy): CauseView['remedy'] {
   if (remedy.kind === 'retry') return remedy.to === undefined ? 'move' : null;
   return remedy.kind === 'redirect' ? 'park' : remedy.kind === 'discard' ? 'discard' : null;
 }

@@ -7,7 +7,7 @@ import { checkSelection, selectionFields } from '../../ops/selection.js';
 import { isContent } from '../../rules/compile/pattern.js';
 import { brief } from '../../rules/syntax/diagnostic.js';
 import { nearest } from '../../rules/syntax/suggest.js';
-import { type Values, only } from './post.js';
+import { type GivenValues, only } from './post.js';
 import { noBodies } from './problems.js';
 
 const selectionRequest = requestOf(selectionFields);
@@ -26,7 +26,7 @@ export const COPY_KEYS = keysOf(copyFields);
 /** These search a body or a property. */
 const CONTENT_KEYS = ['grep', 'key'];
 
-export function requireKnown(given: Values, known: readonly string[], what: string): void {
+export function requireKnown(given: GivenValues, known: readonly string[], what: string): void {
   const unknown = Object.keys(given).find((key) => !known.includes(key));
   if (unknown === undefined) return;
   const near = nearest(brief(unknown), known);
@@ -34,11 +34,11 @@ export function requireKnown(given: Values, known: readonly string[], what: stri
   throw badInput(`${what} has no key "${brief(unknown)}".`, advice);
 }
 
-export const parseSelection = (given: Values) => parseRequest(selectionRequest, given);
+export const parseSelection = (given: GivenValues) => parseRequest(selectionRequest, given);
 
 /** Refuses what no request may ask, before anything connects. */
 export function admit(
-  given: Values,
+  given: GivenValues,
   known: readonly string[],
   { bodies, context }: { readonly bodies: boolean; readonly context: Context },
 ): void {

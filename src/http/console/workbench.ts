@@ -3,7 +3,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Comparison, Fates } from '../../inspect/compare.js';
 import type { RouteCount } from '../../inspect/routes.js';
 import type { QueueIndex } from '../../ops/browse/queue-index.js';
-import { browseShelf, inTurns } from '../../ops/browse/shelf.js';
+import { browseSource, inTurns } from '../../ops/browse/source.js';
 import { compareForecasts, forecastTable } from '../../ops/query/dry-run.js';
 import type { Source } from '../../ops/query/source.js';
 import { parseRequest, requestOf } from '../../ops/request.js';
@@ -13,8 +13,8 @@ import { fateName, fateText, routeLines, rulesText } from '../../report/table/ro
 import { causeText } from '../../report/text/names.js';
 import { paletteFor } from '../../report/text/text.js';
 import { durationText } from '../../report/text/time.js';
-import type { Api, TableCheck, TableRoutes } from '../api-types.js';
-import { type Post, type Reach, settingsIn } from './post.js';
+import type { Api, TableCheckView, TableRoutes } from '../api-types.js';
+import { type Post, type ServedQueue, settingsIn } from './post.js';
 import { diagnosticView } from './problems.js';
 
 const PLAIN = paletteFor(false);
@@ -38,14 +38,14 @@ export async function tableText(post: Post, queue: string): Promise<Api['GET /ap
 
 export function checked(text: string) {
   const { table, diagnostics } = checkTable(Buffer.from(text), {});
-  const view: TableCheck = { isValid: table !== undefined, diagnostics: diagnostics.map(diagnosticView) };
+  const view: TableCheckView = { isValid: table !== undefined, diagnostics: diagnostics.map(diagnosticView) };
   return { table, view };
 }
 
 /** A dry run of a draft, and its comparison with the table in use. Given an index, it makes no MQ call. */
 export async function tableRoutes(
   post: Post,
-  { queue, origin }: Reach,
+  { queue, origin }: ServedQueue,
   text: string,
   index: QueueIndex | undefined,
   signal: AbortSignal,
@@ -56,9 +56,9 @@ export async function tableRoutes(
   // The workbench is where a table with errors is put right, so one is no reason to stop.
   const before = await tableInUse(post, queue).catch(() => undefined);
   const context = { ...post.context, signal };
-  const tryOn = async (source: Source, isPartial: boolean): Promise<TableRoutes> => {
-    const { routes } = await forecastTable(source, table, request, context);
-    const comparison = before && (await compareForecasts(source, { before, after: table }, request, context));
+  const tryOn = async (messages: Source, isPartial: boolean): Promise<TableRoutes> => {
+    const { routes } = await forecastTable(messages, table, request, context);
+    const comparison = before && (await compareForecasts(messages, { before, after: table }, request, context));
     signal.throwIfAborted();
     return {
       ...{ ...view, isPartial, routes: routes.map(routeView) },
@@ -68,8 +68,8 @@ export async function tableRoutes(
     };
   };
   if (!index) {
-    return post.onQueue(queue, 'read', (shelf) =>
-      tryOn(shelf.connection ? shelf : { ...shelf, read: () => browseShelf(shelf, { origin }) }, false),
+    return post.onQueue(queue, 'read', (source) =>
+      tryOn(source.connection ? source : { ...source, read: () => browseSource(source, { origin }) }, false),
     );
   }
   await index.browse.wait(PATIENCE_MS);

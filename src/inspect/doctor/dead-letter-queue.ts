@@ -80,7 +80,11 @@ export function queueFindings(found: LookUp, setting: QueueContext): DoctorFindi
   return [ok(name, `${nameOf(found)} takes puts and gets: ${facts}.`), ...findings];
 }
 
-type Check = (queue: string, attributes: LocalQueueAttributes, setting: QueueContext) => DoctorFinding | undefined;
+type AttributeCheck = (
+  queue: string,
+  attributes: LocalQueueAttributes,
+  setting: QueueContext,
+) => DoctorFinding | undefined;
 
 export const getInhibited = (queue: string, attributes: LocalQueueAttributes) => {
   if (!attributes.getInhibited) return undefined;
@@ -96,7 +100,7 @@ export const nearlyFull = (queue: string, { depth, maxDepth }: LocalQueueAttribu
   return fault('nearly-full', queue, message, ...mqsc('ALTER QLOCAL', queue, `MAXDEPTH(${newMaxDepth})`));
 };
 
-const smallMaxMessageLength: Check = (queue, { maxMessageLength: own }, { maxMessageLength, isDeadQ }) => {
+const smallMaxMessageLength: AttributeCheck = (queue, { maxMessageLength: own }, { maxMessageLength, isDeadQ }) => {
   if (maxMessageLength === undefined || own >= maxMessageLength) return undefined;
   const found = fault(
     'small-maxmsgl',
@@ -108,7 +112,7 @@ const smallMaxMessageLength: Check = (queue, { maxMessageLength: own }, { maxMes
   return isDeadQ ? found : asNote(found);
 };
 
-const dropsNonPersistent: Check = (queue, { keepsNonPersistent }, { nonPersistent, isZos }) => {
+const dropsNonPersistent: AttributeCheck = (queue, { keepsNonPersistent }, { nonPersistent, isZos }) => {
   if (keepsNonPersistent || (isZos && nonPersistent === 0)) return undefined;
   const messages = `${figure(nonPersistent)} non-persistent message${nonPersistent === 1 ? '' : 's'}`;
   if (isZos) {

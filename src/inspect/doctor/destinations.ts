@@ -1,11 +1,11 @@
 import { backoutLoop, missingBackoutQueue, newBackoutQueue, noThreshold } from './backout-faults.js';
-import { type QueueSurvey, MAX_FROM_MESSAGES, type Skip, isPut } from './survey.js';
+import { MAX_FROM_MESSAGES, type QueueSurvey, type SkipReason, isPut } from './survey.js';
 import { type DoctorFinding, fault, figure, asNote, ok, unchecked } from './finding.js';
 import { HOLDING_AUTHORITIES, TARGET_AUTHORITIES, grant } from './mqsc.js';
 import { type LookUp, unusableName, isDenied, lookUp, nameOf, putInhibits, notInquired } from './probe.js';
 import { type Examination, missingPutAuthority, openAsMove } from './put-authority.js';
 
-const SKIPPED: Readonly<Record<Skip, string>> = {
+const SKIPPED: Readonly<Record<SkipReason, string>> = {
   remote: 'another queue manager',
   temporary: 'a temporary queue',
   system: "one of MQ's own queues (SYSTEM.*)",

@@ -23,7 +23,7 @@ export interface Use {
   readonly ruleLines: Set<number>;
 }
 
-export type Skip = 'remote' | 'temporary' | 'system' | 'invalid';
+export type SkipReason = 'remote' | 'temporary' | 'system' | 'invalid';
 
 export const isPut = (rule: Rule): rule is Rule & { readonly action: PutAction } => 'queue' in rule.action;
 export const isVariable = (name: string): boolean => name.startsWith('&');
@@ -40,7 +40,7 @@ export class QueueSurvey {
   /** Local queues, in the order first seen. */
   readonly destinations = new Set<string>();
   /** How many messages have a destination that is not worth checking. */
-  readonly skipped = new Map<Skip, number>();
+  readonly skipped = new Map<SkipReason, number>();
   readonly rulesMet = new Set<Rule>();
   readonly overflowed = { destinations: false, uses: false };
   readonly #uses = new Map<string, Use>();
@@ -91,7 +91,7 @@ export class QueueSurvey {
     else if (!this.destinations.has(destination.queue)) this.overflowed.destinations = true;
   }
 
-  #skipOf({ queue, queueManager }: Target): Skip | undefined {
+  #skipOf({ queue, queueManager }: Target): SkipReason | undefined {
     if (!isObjectName(queue)) return 'invalid';
     if (queueManager !== '' && queueManager !== this.subject.queueManager) return 'remote';
     if (isTemporary(queue)) return 'temporary';

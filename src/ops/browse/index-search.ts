@@ -1,6 +1,6 @@
 import type { Selection } from '../selection.js';
 import type { QueueIndex } from './queue-index.js';
-import { browseShelf, inTurns } from './shelf.js';
+import { browseSource, inTurns } from './source.js';
 import { Task } from './task.js';
 
 const FOLLOW_MS = 100;
@@ -26,10 +26,10 @@ export class IndexSearch {
         signal.throwIfAborted();
       }
       if (this.#open.size === 0 || !mayReadContent || index.browse.state === 'failed') return;
-      const { onShelf, origin } = index.setting;
+      const { withSource, origin } = index.setting;
       const unseen = new Set(this.#open.keys());
-      await onShelf(async (shelf) => {
-        for await (const message of browseShelf(shelf, { origin, bytesNeeded: selection.bytesNeeded() }, signal)) {
+      await withSource(async (source) => {
+        for await (const message of browseSource(source, { origin, bytesNeeded: selection.bytesNeeded() }, signal)) {
           const token = message.token.toString('latin1');
           const position = this.#open.get(token);
           const answer = position === undefined ? undefined : selection.decide(message, now);

@@ -5,18 +5,18 @@ import { bytesForSeal } from '../../message/security.js';
 import type { BrowsedMessage } from '../../mq/cursor.js';
 import { type Cause, causeOf } from './causes.js';
 import { HeaderStore } from './header-store.js';
-import { type OnShelf, browseShelf } from './shelf.js';
+import { type WithSource, browseSource } from './source.js';
 import { Task } from './task.js';
 
 /** The messages that have one reason and exactly one DestQName. A selection by these decides once for them all. */
-export interface Kind {
+export interface MessageKind {
   readonly cause: Cause;
   readonly destQ: string | undefined;
   readonly owner: string | undefined;
 }
 
 export interface IndexSetting {
-  readonly onShelf: OnShelf;
+  readonly withSource: WithSource;
   readonly origin: string | undefined;
   readonly ownerOf: (destQ: string) => string | undefined;
 }
@@ -25,7 +25,7 @@ export interface IndexSetting {
 export class QueueIndex {
   readonly browsedAt = Date.now();
   readonly headers: HeaderStore;
-  readonly kinds: Kind[] = [];
+  readonly kinds: MessageKind[] = [];
   /** For each message: its place in `kinds`, and when it was dead-lettered, or NaN. */
   readonly kindAt: number[] = [];
   readonly timeAt: number[] = [];
@@ -37,13 +37,13 @@ export class QueueIndex {
   readonly #kindsByKey = new Map<string, number>();
 
   constructor(readonly setting: IndexSetting) {
-    const { onShelf, origin } = setting;
+    const { withSource, origin } = setting;
     this.headers = new HeaderStore(origin);
     this.browse = new Task((signal) =>
-      onShelf(async (shelf) => {
-        this.place = { queueManager: shelf.queueManager, queue: shelf.queue };
-        this.fill = shelf.connection && (await inquireFill(shelf.connection, shelf.queue));
-        for await (const one of browseShelf(shelf, { origin, bytesNeeded: bytesForSeal }, signal)) this.#add(one);
+      withSource(async (source) => {
+        this.place = { queueManager: source.queueManager, queue: source.queue };
+        this.fill = source.connection && (await inquireFill(source.connection, source.queue));
+        for await (const one of browseSource(source, { origin, bytesNeeded: bytesForSeal }, signal)) this.#add(one);
       }),
     );
   }

@@ -1,6 +1,6 @@
 import type { Period } from '../query/period.js';
 import type { Cause } from './causes.js';
-import type { Kind, QueueIndex } from './queue-index.js';
+import type { MessageKind, QueueIndex } from './queue-index.js';
 
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 // prettier-ignore
@@ -13,13 +13,13 @@ const CHARTED_CAUSES = 6;
 /** A filter, in the parts that an index can try at different costs. */
 export interface IndexFilter {
   readonly cause: string | undefined;
-  readonly takesKind: (kind: Kind) => boolean;
+  readonly takesKind: (kind: MessageKind) => boolean;
   readonly period: Period;
   /** From a search, by position. */
   readonly matches: readonly boolean[] | undefined;
 }
 
-export interface CauseCount {
+export interface CauseTotal {
   readonly cause: Cause;
   count: number;
   /** Infinite if none has a time. */
@@ -37,7 +37,11 @@ export interface TimeChart {
 }
 
 /** Visits the messages that pass, in order. It reads only the index's columns. */
-function each(index: QueueIndex, filter: IndexFilter, visit: (position: number, kind: Kind, atMs: number) => void) {
+function each(
+  index: QueueIndex,
+  filter: IndexFilter,
+  visit: (position: number, kind: MessageKind, atMs: number) => void,
+) {
   const { cause, takesKind, matches, period } = filter;
   const { since = -Infinity, until = Infinity } = period;
   const isTimeless = since === -Infinity && until === Infinity;
@@ -63,7 +67,7 @@ export function pageOf(index: QueueIndex, filter: IndexFilter, offset = 0, limit
 
 /** The causes and the owners of those that match, the largest first. */
 export function tally(index: QueueIndex, filter: IndexFilter) {
-  const [causes, owners] = [new Map<Cause, CauseCount>(), new Map<string, number>()];
+  const [causes, owners] = [new Map<Cause, CauseTotal>(), new Map<string, number>()];
   each(index, filter, (_, { cause, owner }, atMs) => {
     let row = causes.get(cause);
     if (!row) causes.set(cause, (row = { cause, count: 0, oldestMs: Infinity, newestMs: -Infinity, owner }));

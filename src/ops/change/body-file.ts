@@ -7,7 +7,7 @@ import { type Layers, type ParsedMessage, layersOf } from '../../message/parsed-
 import type { Context } from '../context.js';
 import { badInput, field } from '../errors.js';
 import { nameOfFile, readUpTo } from '../files.js';
-import { type Mismatch, converted, mismatchOf } from './new-body.js';
+import { type BodyMismatch, converted, mismatchOf } from './new-body.js';
 
 export interface BodyFile {
   readonly name: string;
@@ -30,7 +30,7 @@ const AS_IS = `Or add ${field('as-is')}, if these very bytes are what the applic
 const SAVE_AS_UTF8 = 'Save it as UTF-8.';
 
 /** What the file looks like, and the remedy. */
-const MISMATCHES: Readonly<Record<Mismatch, readonly [string, string]>> = {
+const MISMATCHES: Readonly<Record<BodyMismatch, readonly [string, string]>> = {
   'byte-order-mark': ['starts with a byte order mark that the old body does not have', CONVERT],
   'not-utf-8': ['is not UTF-8', SAVE_AS_UTF8],
   'utf-8': ['looks like UTF-8', CONVERT],

@@ -12,10 +12,10 @@ const STRUCTURED_FORMATS = ['MQHDIST', 'MQHEPCF', 'MQHSAP', 'MQTRIG'];
 const STRUC_ID_LENGTH = 4;
 
 /** A sign that a file is not written as the body is described. */
-export type Mismatch = 'byte-order-mark' | 'not-utf-8' | 'utf-8' | 'utf-16' | 'ascii' | 'no-structure';
+export type BodyMismatch = 'byte-order-mark' | 'not-utf-8' | 'utf-8' | 'utf-16' | 'ascii' | 'no-structure';
 
 /** Why a reader of the old body would take these bytes for garbage. What the old one had too is no such sign. */
-export function mismatchOf(file: Buffer, old: Buffer, description: DataDescription): Mismatch | undefined {
+export function mismatchOf(file: Buffer, old: Buffer, description: DataDescription): BodyMismatch | undefined {
   const { format, ccsid, encoding } = description;
   if (file.equals(old)) return undefined;
   if (STRUCTURED_FORMATS.includes(format))
@@ -31,7 +31,7 @@ export function mismatchOf(file: Buffer, old: Buffer, description: DataDescripti
   return sign === signOfOtherCharset(old, ccsid, charset) ? undefined : sign;
 }
 
-function signOfOtherCharset(bytes: Buffer, ccsid: number, charset: Charset | undefined): Mismatch | undefined {
+function signOfOtherCharset(bytes: Buffer, ccsid: number, charset: Charset | undefined): BodyMismatch | undefined {
   const sample = bytes.subarray(0, SAMPLE_BYTES);
   if (charset?.family !== 'wide' && 4 * occurrences(LATIN1.decode(sample), /[^\0]\0[^\0]\0/g) > sample.length / 2)
     return 'utf-16';

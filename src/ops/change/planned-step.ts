@@ -1,10 +1,10 @@
 import { type Delivery, type Identity, type MessageRef, Pool, type Step, type StepAction } from '../../engine/index.js';
 
 /** What the steps of a plan mostly have in common. */
-type Kind = Pick<Step, 'action' | 'delivery'> &
+type StepKind = Pick<Step, 'action' | 'delivery'> &
   Pick<MessageRef, 'isPersistent' | 'reason' | 'destQ' | 'destQMgr' | 'remote'>;
 
-const kinds = new Pool<Kind>();
+const kinds = new Pool<StepKind>();
 
 /** A step that a command keeps until it has found them all. There can be a million, so it holds only what is its own. */
 export class PlannedStep implements Step {
@@ -12,7 +12,7 @@ export class PlannedStep implements Step {
   readonly #length: number;
   readonly #deadLetteredAt: number | undefined;
   readonly #groupId: string | undefined;
-  readonly #kind: Kind;
+  readonly #kind: StepKind;
 
   constructor(ref: MessageRef, action: StepAction, delivery: Delivery | undefined) {
     const { isPersistent, reason, destQ, destQMgr, remote } = ref;

@@ -12,7 +12,7 @@ import type { Target } from '../../message/names.js';
 import { isSealed } from '../../message/security.js';
 import type { BrowsedMessage } from '../../mq/cursor.js';
 import type { Selection } from '../selection.js';
-import { type Edits, type Filter, editedBody, editedMessage, replacedBody } from './repair-edits.js';
+import { type BodyFilter, type Edits, editedBody, editedMessage, replacedBody } from './repair-edits.js';
 import { type Remake, RepairStep, deliveryOf, securityRefusalsOf, whyIrreparable } from './repair-step.js';
 import type { StepList } from './steps.js';
 
@@ -36,7 +36,7 @@ export class BulkRepair {
     private readonly input: Target,
     private readonly selection: Selection,
     private readonly edits: Edits & { readonly 'retry-sealed'?: boolean | undefined },
-    private readonly filter: Filter | undefined,
+    private readonly filter: BodyFilter | undefined,
     private readonly signal: AbortSignal | undefined,
   ) {}
 

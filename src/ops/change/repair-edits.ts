@@ -59,7 +59,7 @@ function readSetting(text: string) {
 }
 
 /** A program that makes a new body of each. It need not give the same answer twice, so its answers are kept. */
-export interface Filter {
+export interface BodyFilter {
   run(body: Buffer, signal: AbortSignal | undefined): Promise<Buffer | FilterFailure>;
   readonly spool: Spool;
 }
@@ -81,7 +81,7 @@ export const bodyOf = (message: Message): Buffer => message.data.subarray(layers
 export async function editedBody(
   message: Message,
   edits: Edits,
-  filter: Filter | undefined,
+  filter: BodyFilter | undefined,
   signal: AbortSignal | undefined,
 ): Promise<Buffer | Refusal> {
   const [layers, old] = [layersOf(message), bodyOf(message)];
@@ -130,12 +130,16 @@ function replaced(read: EditableText, { replace: old, with: wanted = '' }: Edits
   return length > MAX_MESSAGE_BYTES ? { cause: 'too-big' } : text.replaceAll(old, wanted.replaceAll('$', '$$$$'));
 }
 
-async function filtered(body: Buffer, filter: Filter, signal: AbortSignal | undefined): Promise<Buffer | Refusal> {
+async function filtered(body: Buffer, filter: BodyFilter, signal: AbortSignal | undefined): Promise<Buffer | Refusal> {
   const output = await filter.run(body, signal);
   return 'cause' in output || !isEmpty(output) ? output : { cause: 'empty-body' };
 }
 
-async function filteredText(text: string, filter: Filter, signal: AbortSignal | undefined): Promise<string | Refusal> {
+async function filteredText(
+  text: string,
+  filter: BodyFilter,
+  signal: AbortSignal | undefined,
+): Promise<string | Refusal> {
   const output = await filtered(Buffer.from(text), filter, signal);
   if ('cause' in output) return output;
   try {

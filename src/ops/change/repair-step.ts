@@ -78,7 +78,7 @@ export class RepairStep extends PlannedStep {
   }
 }
 
-/** Of all that an edit reads. The rest of the descriptor may differ: Expiry counts down. */
+/** A digest of all that an edit reads. The rest of the descriptor may differ: Expiry counts down. */
 const digestOf = ({ md, data }: Message): string =>
   createHash('sha256')
     .update(JSON.stringify(describedBy(md)))

@@ -13,7 +13,7 @@ import { type BodyFile, bodyFor } from './body-file.js';
 import { makePlan } from './plan.js';
 import { BulkRepair } from './repair-bulk.js';
 import { diffsOf } from './repair-diff.js';
-import { type Filter, checkEdits, editFields, hasEdits } from './repair-edits.js';
+import { type BodyFilter, checkEdits, editFields, hasEdits } from './repair-edits.js';
 import { type Irreparable, repairStep, whyIrreparable, withBody } from './repair-step.js';
 import { search, withinRoom } from './search.js';
 import type { StepList } from './steps.js';
@@ -60,7 +60,7 @@ export function checkRepair(request: RepairRequest, has: { body: boolean; filter
 export async function planRepair(
   queue: OpenQueue,
   request: RepairRequest,
-  source?: BodyFile | Filter,
+  source?: BodyFile | BodyFilter,
   context: RecordContext = {},
 ) {
   const [file, filter] = source && 'bytes' in source ? [source, undefined] : [undefined, source];

@@ -9,7 +9,7 @@ import type { Context } from '../context.js';
 import { refused } from '../errors.js';
 import type { Recording } from '../recording.js';
 import type { Selection } from '../selection.js';
-import { type Sender, Senders } from './senders.js';
+import { type SenderCount, Senders } from './senders.js';
 import type { StepList } from './steps.js';
 import { SelectedGroups } from './whole-groups.js';
 
@@ -22,7 +22,7 @@ export interface Strays extends OtherOrigin {
 /** What a search has learnt of a backout queue. */
 export interface OriginDetails {
   /** Who put the selected messages whose header is only assumed. */
-  readonly senders: readonly Sender[];
+  readonly senders: readonly SenderCount[];
   readonly strays: readonly Strays[];
 }
 

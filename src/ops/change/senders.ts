@@ -2,7 +2,7 @@ import type { ParsedMessage } from '../../message/parsed-message.js';
 import { jmsDestinationOf } from '../../mq/origins.js';
 
 /** Messages on a backout queue that one application put for one JMS destination. */
-export interface Sender {
+export interface SenderCount {
   readonly application: string;
   readonly destination: string | undefined;
   /** The destination is a queue, and not the one that they are taken to have come from. */
@@ -12,9 +12,9 @@ export interface Sender {
 
 /** Counts the messages whose header is only assumed by all that they say of where they belong. */
 export class Senders {
-  readonly #groups = new Map<string, Sender>();
+  readonly #groups = new Map<string, SenderCount>();
 
-  get all(): Sender[] {
+  get all(): SenderCount[] {
     return [...this.#groups.values()];
   }
 

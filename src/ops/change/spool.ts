@@ -21,7 +21,7 @@ export class Spool {
     private readonly folder = tmpdir(),
   ) {}
 
-  /** Gives the way to have it back. */
+  /** Returns a function that reads it back. */
   keep(body: Buffer): () => Buffer {
     if (body.length > this.room) return this.#reader(this.#written, this.#write(body));
     this.room -= body.length;

@@ -1,7 +1,7 @@
 import { type Grouping, type Job, type MessageRef, type Step, groupKeyOf, jobsOf } from '../../engine/index.js';
 import { partOf } from '../../message/group.js';
 import type { ParsedMessage } from '../../message/parsed-message.js';
-import { Group } from '../groups.js';
+import { BrowsedGroup } from '../groups.js';
 import type { StepList } from './steps.js';
 
 /** For a dump, which need not say what a blank DestQMgr meant: groups that differ only in that name are taken as one. */
@@ -12,7 +12,7 @@ export const anyQueueManagerKeyOf = (ref: Partial<MessageRef>) => groupKeyOf({ .
  * either all of it is acted on or none.
  */
 export class SelectedGroups {
-  readonly #selected = new Map<string, Group>();
+  readonly #selected = new Map<string, BrowsedGroup>();
   /** Of the members that are not selected, only their number is kept. */
   readonly #others = new Map<string, number>();
 
@@ -28,18 +28,18 @@ export class SelectedGroups {
     const key = part && this.#keyOf({ ...part, ...message.header });
     if (!part || !key) return;
     if (!isSelected) return void this.#others.set(key, (this.#others.get(key) ?? 0) + 1);
-    const group = this.#selected.get(key) ?? new Group(part, message.header?.destQ);
+    const group = this.#selected.get(key) ?? new BrowsedGroup(part, message.header?.destQ);
     this.#selected.set(key, group);
     group.add(part, true);
   }
 
   /** Those of which every member is selected. */
-  get whole(): Group[] {
+  get whole(): BrowsedGroup[] {
     return [...this.#selected].flatMap(([key, group]) => (this.#others.has(key) ? [] : group));
   }
 
   /** The selected members of this message's group. */
-  of(ref: MessageRef): Group | undefined {
+  of(ref: MessageRef): BrowsedGroup | undefined {
     return this.#selected.get(this.#keyOf(ref) ?? '');
   }
 

@@ -40,11 +40,11 @@ export const connectionFields = {
 
 export type ConnectionRequest = Fields<typeof connectionFields>;
 
-type Variables = Readonly<Record<string, string | undefined>>;
+type MqVariables = Readonly<Record<string, string | undefined>>;
 
 export interface ConnectContext extends Context {
   /** MQ's own variables, such as MQSERVER. */
-  readonly env: Variables;
+  readonly env: MqVariables;
   /** Gives the password of a user who has no password file. */
   readonly password: (user: string) => Promise<string>;
   /** In place of the one that the other settings imply. */
@@ -129,7 +129,7 @@ function route(request: ConnectionRequest, context: ConnectContext): CheckedSett
 }
 
 /** The channel that MQ will use: dlqh's own, or else that of MQSERVER, which comes before a CCDT in MQ's variables. */
-function channelOf({ binding, channel, ccdtUrl }: ConnectionSettings, env: Variables): ChannelSettings | undefined {
+function channelOf({ binding, channel, ccdtUrl }: ConnectionSettings, env: MqVariables): ChannelSettings | undefined {
   if (binding === 'local' || ccdtUrl) return undefined;
   const [, name, connectionName] = MQSERVER_FORM.exec(env['MQSERVER']?.trim() ?? '') ?? [];
   return channel ?? (name && connectionName ? { name, connectionName } : undefined);
@@ -139,7 +139,7 @@ function channelOf({ binding, channel, ccdtUrl }: ConnectionSettings, env: Varia
 export async function describeRoute(
   settings: ConnectionSettings,
   queueManager: string,
-  env: Variables,
+  env: MqVariables,
 ): Promise<string> {
   if (settings.binding === 'local') return '';
   const channel = channelOf(settings, env);
@@ -150,7 +150,7 @@ export async function describeRoute(
 }
 
 /** The path or URL that MQ's variables give. Undefined if they leave the folder to MQ. */
-function tableInEnvironment({ MQCCDTURL, MQCHLLIB, MQCHLTAB }: Variables): string | undefined {
+function tableInEnvironment({ MQCCDTURL, MQCHLLIB, MQCHLTAB }: MqVariables): string | undefined {
   if (MQCCDTURL) return MQCCDTURL;
   const name = MQCHLTAB || 'AMQCLCHL.TAB';
   if (MQCHLLIB) return `${MQCHLLIB.replace(/\/$/, '')}/${name}`;

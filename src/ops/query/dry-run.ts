@@ -1,7 +1,7 @@
 import { fingerprintOfMessage } from '../../engine/index.js';
 import { type Comparison, compareTables } from '../../inspect/compare.js';
 import { Definitions } from '../../inspect/definitions.js';
-import { type DryRun, type Keeper, countRoutes } from '../../inspect/routes.js';
+import { type DryRun, type JournalLimits, countRoutes } from '../../inspect/routes.js';
 import { spaceFor } from '../../journal/copies.js';
 import { discardTimes } from '../../journal/recent-discards.js';
 import { wasRestored } from '../../journal/restoration.js';
@@ -32,13 +32,13 @@ export async function forecastTable(
   const recording = await Recording.of(request, source.sandbox, context);
   const [key, room] = [recording.keyOf(source), await recording.room()];
   return recording.peek((store) => {
-    const keeper: Keeper = {
+    const journal: JournalLimits = {
       room,
       spaceFor: ({ md, length }) => (md.isPersistent ? spaceFor(length) : 0),
       wasRestored: (message) => store !== undefined && wasRestored(store, key, fingerprintOfMessage(message)),
     };
     const used = store && periodMs ? discardTimes(store, key, setting.now - periodMs).length : 0;
-    return countRoutes(messages, table, { ...setting, keeper, discards: { most, left: Math.max(0, most - used) } });
+    return countRoutes(messages, table, { ...setting, journal, discards: { most, left: Math.max(0, most - used) } });
   });
 }
 

@@ -31,7 +31,7 @@ export interface QueuedMessage {
   readonly match: Match | undefined;
 }
 
-interface Gap {
+interface SearchGap {
   readonly queue: string | undefined;
   readonly problem: string;
 }
@@ -42,9 +42,9 @@ export interface QueueFindings {
   readonly messages: QueuedMessage[];
   /** The queues that were browsed to their end, each with the local queue that it is or leads to. */
   readonly read: Map<string, string>;
-  readonly unread: Gap[];
+  readonly unread: SearchGap[];
   /** Bodies in a character set that dlqh cannot read. They matter if nothing is found. */
-  readonly undecoded: Gap[];
+  readonly undecoded: SearchGap[];
   /** Matches past the limit were left out. */
   isCut: boolean;
 }
@@ -53,7 +53,7 @@ export interface QueueFindings {
 export const findOnQueues = (connection: Connection, search: QueueSearch, context: Context): Promise<QueueFindings> =>
   new QueueFinder(connection, search, context).find();
 
-/** Its body is sound text, which another program could read. */
+/** Whether its body is valid text in a character set that dlqh cannot read. */
 function isForeign(message: BrowsedMessage): boolean {
   const { lack, gaps } = readBody(message, layersOf(message));
   const cause = lack ?? gaps;

@@ -11,7 +11,7 @@ import { type Source, nothingMatches, readFrom } from './source.js';
 /** How many messages past the limit are browsed for the rest of a group. */
 const MAX_LOOK_AHEAD = 10_000;
 
-export interface Listed {
+export interface ListedMessage {
   readonly message: ParsedMessage;
   readonly keys: Keys;
   /** It grows until it is complete, or the listing ends. */
@@ -26,7 +26,7 @@ interface ListOptions {
 }
 
 /** The selected messages up to the limit, each with its group, from one browse. It refuses a selection of none. */
-export class GroupedListing implements AsyncIterable<Listed> {
+export class GroupedListing implements AsyncIterable<ListedMessage> {
   /** Whether it has read to the end, so that what a group lacks is really not there. */
   hasReadAll = false;
   /** Those that have a listed member. It is final when the listing ends. */
@@ -39,7 +39,7 @@ export class GroupedListing implements AsyncIterable<Listed> {
     private readonly options: ListOptions = {},
   ) {}
 
-  async *[Symbol.asyncIterator](): AsyncIterator<Listed> {
+  async *[Symbol.asyncIterator](): AsyncIterator<ListedMessage> {
     const { source, context } = this;
     const { needs, members } = this.options;
     const [selection, groups, now] = [

@@ -20,7 +20,7 @@ import { badInput, field, refused } from '../errors.js';
 import { requestOf, toggle } from '../request.js';
 import { NO_CRITERIA, type SelectionRequest, selectionFields } from '../selection.js';
 import { count } from '../words.js';
-import { GroupedListing, type Listed } from './listing.js';
+import { GroupedListing, type ListedMessage } from './listing.js';
 import { type Source, listMessages, placeText } from './source.js';
 import { type SuggestContext, type Suggestion, suggestionsFor } from './suggestions.js';
 
@@ -89,9 +89,9 @@ export async function* showMessages(
 }
 
 /** The same messages in the same order. It holds them behind a group that is not complete yet, as far as it may. */
-async function* onceGroupsAreKnown(listing: AsyncIterable<Listed>): AsyncIterable<Listed> {
-  const held = new Denque<Listed>();
-  const weightOf = ({ message }: Listed) => message.data.length + DESCRIPTOR_LENGTH;
+async function* onceGroupsAreKnown(listing: AsyncIterable<ListedMessage>): AsyncIterable<ListedMessage> {
+  const held = new Denque<ListedMessage>();
+  const weightOf = ({ message }: ListedMessage) => message.data.length + DESCRIPTOR_LENGTH;
   let bytes = 0;
   for await (const listed of listing) {
     held.push(listed);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Remedy } from '../../inspect/advice.js';
-import type { Group, Summary } from '../../inspect/summary.js';
+import type { Summary, SummaryGroup } from '../../inspect/summary.js';
 import { temporaryPattern } from '../../message/reasons.js';
 import { RFH2_FORMAT } from '../../message/rfh2.js';
 import { MQ } from '../../message/symbols.js';
@@ -36,7 +36,7 @@ export interface SuggestContext extends Context {
 /** What selects this group of the messages that `given` selects, and no other. Undefined if nothing does. */
 export function narrow(
   given: Narrowing,
-  group: Readonly<Group>,
+  group: Readonly<SummaryGroup>,
   summary: Summary,
   isInert: TextCheck,
 ): Narrowing | undefined {
@@ -73,7 +73,7 @@ export function narrow(
 }
 
 /** A pattern for these temporary queues that takes no real queue whose name is as long and starts alike. */
-function exactPattern(shared: string, group: Readonly<Group>, { groups, folded }: Summary): string | undefined {
+function exactPattern(shared: string, group: Readonly<SummaryGroup>, { groups, folded }: Summary): string | undefined {
   if (group.namePattern === undefined) return shared;
   const others = groups.flatMap(({ traits }) =>
     traits.reason === group.traits.reason && traits.destination !== shared ? (traits.destination ?? []) : [],

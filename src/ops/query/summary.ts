@@ -4,7 +4,7 @@ import { inquireFill } from '../../engine/index.js';
 import { type Remedy, adviceFor } from '../../inspect/advice.js';
 import { FACETS, type Facet } from '../../inspect/facets.js';
 import { type MessageGroup, MessageGroupCounter, type MessageGroupTotals } from '../../inspect/message-groups.js';
-import { SummaryCounter, type Group, type Summary } from '../../inspect/summary.js';
+import { type Summary, SummaryCounter, type SummaryGroup } from '../../inspect/summary.js';
 import { type Target, isObjectName } from '../../message/names.js';
 import { IN_TRANSIT, type Meaning } from '../../message/reasons.js';
 import { bytesForSeal } from '../../message/security.js';
@@ -48,7 +48,7 @@ export const summaryRequest = requestOf({
   ...selectionFields,
 });
 
-export interface AdvisedGroup extends Readonly<Group> {
+export interface AdvisedGroup extends Readonly<SummaryGroup> {
   /** Undefined unless messages are grouped by reason. */
   readonly meaning: Meaning | undefined;
   readonly suggestions: readonly Suggestion[];
@@ -127,7 +127,7 @@ export async function summarize(
 }
 
 async function suggest(
-  group: Readonly<Group>,
+  group: Readonly<SummaryGroup>,
   remedy: Remedy | undefined,
   request: Narrowing | undefined,
   cutsMessageGroup: boolean,
@@ -181,7 +181,7 @@ function suggestWhole(
 
 /** For a group that nothing selects. */
 function sample(
-  { withoutHeader, firstMsgId: msgid, count, traits }: Readonly<Group>,
+  { withoutHeader, firstMsgId: msgid, count, traits }: Readonly<SummaryGroup>,
   remedy: Remedy | undefined,
 ): Suggestion[] {
   if ('age' in traits) return [{ notes: sealNotes(remedy) }];

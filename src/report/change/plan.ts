@@ -8,7 +8,7 @@ import { MQ, describeReason } from '../../message/symbols.js';
 import type { CheckedDump } from '../../ops/change/load.js';
 import type { Mapping, PlanForecast } from '../../ops/change/plan-forecast.js';
 import type { PlanDetails } from '../../ops/change/search.js';
-import type { Sender } from '../../ops/change/senders.js';
+import type { SenderCount } from '../../ops/change/senders.js';
 import type { StepList } from '../../ops/change/steps.js';
 import type { Target } from '../../message/names.js';
 import { refRecord } from '../../ops/records.js';
@@ -18,7 +18,7 @@ import { causeText, targetText } from '../text/names.js';
 import { reportLines } from '../text/reports.js';
 import { type Palette, count, jsonLine, plural, printable, when } from '../text/text.js';
 
-type PlanView = StepList & Partial<PlanForecast & PlanDetails> & { readonly mapping?: Mapping | undefined };
+type PrintedPlan = StepList & Partial<PlanForecast & PlanDetails> & { readonly mapping?: Mapping | undefined };
 
 const MAX_GROUPS = 20;
 const MAX_IDS = 5;
@@ -39,7 +39,7 @@ const rowOf = (amount: number, text: string, width: number, palette: Palette) =>
   `  ${palette.bold(count(amount).padStart(width))} ${text}`;
 
 /** What a command found and would do with it: the messages by cause and fate, with their ids if they are few. */
-export function planLines(plan: PlanView, palette: Palette): string[] {
+export function planLines(plan: PrintedPlan, palette: Palette): string[] {
   const { steps, staying, senders = [], refusals, pastLimit = 0 } = plan;
   const groups = new Map<string, Step[]>();
   for (const step of steps) {
@@ -70,7 +70,7 @@ export function planLines(plan: PlanView, palette: Palette): string[] {
   ];
 }
 
-function mappingLines({ mapping, targets }: PlanView): string[] {
+function mappingLines({ mapping, targets }: PrintedPlan): string[] {
   if (!mapping) return [];
   // A dry run goes on to tell of every target.
   const refusing = targets ? [] : targetLines({ targets: mapping.refusing });
@@ -78,7 +78,7 @@ function mappingLines({ mapping, targets }: PlanView): string[] {
 }
 
 /** The groups that it would act on, with what is missing from each, and the reports that it would raise. */
-export function noteLines({ steps, groups, confirmations, refusals }: PlanView): string[] {
+export function noteLines({ steps, groups, confirmations, refusals }: PrintedPlan): string[] {
   const [found, reports, list] = [new Set<FoundGroup>(), new ReportCount(), new GroupList()];
   for (const step of steps) {
     const { ref, delivery } = step;
@@ -91,7 +91,7 @@ export function noteLines({ steps, groups, confirmations, refusals }: PlanView):
   return [...groupLines(list), ...reportLines(reports)];
 }
 
-export function stayingLines({ staying, pastLimit = 0 }: PlanView, palette: Palette, width = 0) {
+export function stayingLines({ staying, pastLimit = 0 }: PrintedPlan, palette: Palette, width = 0) {
   const amounts = new Map<string, number>();
   for (const { cause } of staying) amounts.set(REST_TEXT[cause], (amounts.get(REST_TEXT[cause]) ?? 0) + 1);
   if (pastLimit > 0) amounts.set('past --limit', pastLimit);
@@ -114,7 +114,7 @@ export function targetLines({ targets }: Pick<PlanForecast, 'targets'>): string[
 }
 
 /** Several queues can share a backout queue, and only this shows that a message is not from the one that was named. */
-export function senderLines(senders: readonly Sender[], palette: Palette): string[] {
+export function senderLines(senders: readonly SenderCount[], palette: Palette): string[] {
   if (senders.length === 0) return [];
   const total = senders.reduce((sum, { messages }) => sum + messages, 0);
   const rows = senders.map(({ application, destination, isForOther, messages }) => {

@@ -11,11 +11,11 @@ const KINDS = [
   'in doubt',
   'with no attempt',
 ] as const;
-type Kind = (typeof KINDS)[number];
+type OutcomeKind = (typeof KINDS)[number];
 
-const PUTS: Readonly<Record<string, Kind>> = { REPAIR: 'repaired', RESTORE: 'restored', LOAD: 'loaded' };
+const PUTS: Readonly<Record<string, OutcomeKind>> = { REPAIR: 'repaired', RESTORE: 'restored', LOAD: 'loaded' };
 
-function kindOf({ attempt }: HistoryEntry): Kind {
+function kindOf({ attempt }: HistoryEntry): OutcomeKind {
   if (!attempt) return 'with no attempt';
   if (attempt.outcome === 'in-doubt') return 'in doubt';
   return attempt.outcome === 'moved' ? (PUTS[attempt.step.action] ?? 'moved') : attempt.outcome;
@@ -24,7 +24,7 @@ function kindOf({ attempt }: HistoryEntry): Kind {
 /** Counts entries by their outcome, as they are shown. */
 export class HistoryTotals {
   count = 0;
-  readonly #byKind = new Map<Kind, number>();
+  readonly #byKind = new Map<OutcomeKind, number>();
 
   add(entry: HistoryEntry): void {
     const kind = kindOf(entry);

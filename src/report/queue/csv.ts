@@ -3,7 +3,7 @@ import { partOf } from '../../message/group.js';
 import { deadLetteredAt } from '../../message/parsed-message.js';
 import { reasonName } from '../../message/symbols.js';
 import type { Context } from '../../ops/context.js';
-import type { Listed } from '../../ops/query/listing.js';
+import type { ListedMessage } from '../../ops/query/listing.js';
 import type { QueueSummary } from '../../ops/query/summary.js';
 import { type CsvRow, csvOf, idCell, keyCells, keyColumns, timeCell } from '../text/csv.js';
 
@@ -17,7 +17,7 @@ const causeCells = (reason: number | undefined, destQ: string | undefined, { sit
 const SENDER = ['timeUtc', 'msgId', 'correlId', 'groupId', 'application', 'user'];
 const REST = ['reason', 'reasonName', 'destQ', 'destQMgr', 'owner', 'length', 'persistent', 'backoutCount'];
 
-export const listCsv = (messages: AsyncIterable<Listed>, context: Context) =>
+export const listCsv = (messages: AsyncIterable<ListedMessage>, context: Context) =>
   csvOf([...SENDER, ...keyColumns(context.site?.keys), ...REST], messages, ({ message, keys }) => {
     const { md, header, length } = message;
     return {

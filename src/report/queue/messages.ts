@@ -1,7 +1,7 @@
 import { partOf } from '../../message/group.js';
 import { type ParsedMessage, deadLetteredAt } from '../../message/parsed-message.js';
 import { reasonName } from '../../message/symbols.js';
-import type { Listed } from '../../ops/query/listing.js';
+import type { ListedMessage } from '../../ops/query/listing.js';
 import { WIDE_COLUMNS, idText, keysText, targetText } from '../text/names.js';
 import { type Palette, count } from '../text/text.js';
 import { ageText, isoTime } from '../text/time.js';
@@ -27,7 +27,7 @@ export function messageRecord(message: ParsedMessage) {
   };
 }
 
-export const listedRecord = ({ message, keys }: Omit<Listed, 'group'>) => ({
+export const listedRecord = ({ message, keys }: Omit<ListedMessage, 'group'>) => ({
   ...messageRecord(message),
   keys: Object.fromEntries(keys),
 });
@@ -50,7 +50,7 @@ export class Listing {
     return palette.bold(this.row('MSGID', 'AGE', 'BYTES', 'REASON', 'DESTINATION'));
   }
 
-  line({ message, keys }: Omit<Listed, 'group'>): string {
+  line({ message, keys }: Omit<ListedMessage, 'group'>): string {
     const { md, header, length } = message;
     const target = header && { queue: header.destQ, queueManager: header.destQMgr };
     const id = idText(md.hex('msgId'), this.columns);

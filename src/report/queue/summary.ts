@@ -1,5 +1,5 @@
 import type { Facet } from '../../inspect/facets.js';
-import { type Family, familiesOf } from '../../inspect/families.js';
+import { type GroupFamily, familiesOf } from '../../inspect/families.js';
 import { MAX_GROUPS } from '../../inspect/summary.js';
 import { describeReason, reasonName } from '../../message/symbols.js';
 import { MAX_DEPTH } from '../../mq/memory/settings.js';
@@ -130,7 +130,7 @@ function labelOf(
   return [...by.flatMap((facet) => phrases[facet]), ...when(sealed === amount, '(sealed)')].map(printable);
 }
 
-function remainder({ groups, folded, by }: SummaryView, families: readonly Family[]): string[] {
+function remainder({ groups, folded, by }: SummaryView, families: readonly GroupFamily[]): string[] {
   const total = (parts: readonly { readonly count: number }[]) => parts.reduce((sum, part) => sum + part.count, 0);
   const hidden = groups.slice(ROWS);
   const left = total(hidden) - total(families) + folded;

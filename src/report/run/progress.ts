@@ -20,7 +20,7 @@ const format: GenericFormatter = (options, { progress, maxWidth }, { text }: { t
   return line.length <= room ? line : text.slice(0, room);
 };
 
-interface Sample {
+interface ProgressSample {
   readonly at: number;
   readonly done: number;
 }
@@ -30,7 +30,7 @@ export class ProgressBar {
   readonly #bar: SingleBar;
   #isShown = false;
   #drawnAt = -Infinity;
-  #window: { older: Sample; newer: Sample } | undefined;
+  #window: { older: ProgressSample; newer: ProgressSample } | undefined;
 
   constructor(
     stream: NodeJS.WritableStream,

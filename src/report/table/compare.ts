@@ -1,11 +1,11 @@
-import type { Change, Comparison, Fates, TimeToDiscard } from '../../inspect/compare.js';
+import type { Comparison, FateChange, Fates, TimeToDiscard } from '../../inspect/compare.js';
 import { causeText } from '../text/names.js';
 import { type Palette, count, jsonLine, plural, when } from '../text/text.js';
 import { durationText } from '../text/time.js';
 import { addressed, fateName, fateText, rulesText } from './routes.js';
 
 export function comparisonLines({ changes, seen, undecided, isUnsafe }: Comparison, palette: Palette): string[] {
-  const sum = (groups: readonly Change[]) => groups.reduce((total, group) => total + group.count, 0);
+  const sum = (groups: readonly FateChange[]) => groups.reduce((total, group) => total + group.count, 0);
   const discardable = sum(changes.filter(({ newlyDiscards }) => newlyDiscards));
   const verdict = `${plural(seen, 'message')}: ${count(sum(changes))} with another fate, ${count(discardable)} that can newly be discarded`;
   const missing = 'could not be compared: a rule or the selection asks about bytes that are missing.';
@@ -17,10 +17,10 @@ export function comparisonLines({ changes, seen, undecided, isUnsafe }: Comparis
 }
 
 /** Two rules can spell FWDQ alike and still build different names, so the messages of one destination show theirs. */
-const shownFates = ({ fates }: Fates, cause: Change['cause']) =>
+const shownFates = ({ fates }: Fates, cause: FateChange['cause']) =>
   fates.map((fate) => (cause && fate.kind === 'put' && fate.action.rename ? addressed(fate) : fate));
 
-function changeLines(change: Change, palette: Palette): string[] {
+function changeLines(change: FateChange, palette: Palette): string[] {
   const { cause, before, after, newlyDiscards, fromAgeMs, sooner, count: amount } = change;
   const age = fromAgeMs === undefined ? '' : `, once ${durationText(fromAgeMs)} old`;
   const title = `${palette.bold(plural(amount, 'message'))}, ${cause ? causeText(cause) : 'of other causes'}${age}`;
@@ -42,7 +42,7 @@ function changeLines(change: Change, palette: Palette): string[] {
 }
 
 export function comparisonJson({ changes, seen, undecided, isUnsafe }: Comparison): string[] {
-  const fatesOf = (side: Fates, cause: Change['cause']) => ({
+  const fatesOf = (side: Fates, cause: FateChange['cause']) => ({
     ruleLines: side.rules.map(({ line }) => line),
     fates: shownFates(side, cause).map((fate) => {
       if (fate.kind !== 'put') return { fate: fateName(fate) };

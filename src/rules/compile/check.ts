@@ -15,7 +15,7 @@ import { readAddedPattern, readInterval } from './added-values.js';
 import { spellTime } from './bounds.js';
 import type { Pattern } from './pattern.js';
 import { starsIn } from './rename.js';
-import { type ValueOrFault, SETTINGS, type Settings, readPattern } from './values.js';
+import { SETTINGS, type SettingValues, type ValueOrFault, readPattern } from './values.js';
 
 export const DEFAULT_RETRYINT = 60;
 
@@ -35,7 +35,7 @@ export class Terms {
   readonly patterns: Pattern[] = [];
   readonly #settings = new Map<Keyword, unknown>();
 
-  get settings(): Settings {
+  get settings(): SettingValues {
     return Object.fromEntries(this.#settings);
   }
 

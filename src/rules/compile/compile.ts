@@ -7,12 +7,12 @@ import { shortlistOf } from '../match/shortlist.js';
 import { type Diagnostic, FILE_START, FaultList } from '../syntax/diagnostic.js';
 import { type TableEntry, parseEntry } from '../syntax/parse.js';
 import { textOf } from '../syntax/saved-text.js';
-import { type Line, MAX_TABLE_BYTES, isComment, joinLines, spanOf, splitLines } from '../syntax/source.js';
+import { MAX_TABLE_BYTES, type SourceLine, isComment, joinLines, spanOf, splitLines } from '../syntax/source.js';
 import { type CheckedRule, DEFAULT_RETRYINT, type Terms, checkPatterns, checkTable } from './check.js';
 import { type Pattern, judgeOf, quote, spellPattern } from './pattern.js';
 import { renamer } from './rename.js';
 import { type Action, type Control, type Matcher, type Rule, type Table, ruleKeyOf } from './table.js';
-import type { Settings } from './values.js';
+import type { SettingValues } from './values.js';
 
 export interface CompiledRule extends Rule {
   readonly patterns: readonly Pattern[];
@@ -29,7 +29,7 @@ export interface Compilation {
   readonly diagnostics: readonly Diagnostic[];
   /** The table as it was written, as far as it could be read. */
   readonly text: string;
-  readonly lines: readonly Line[];
+  readonly lines: readonly SourceLine[];
   readonly entries: readonly TableEntry[];
 }
 
@@ -94,7 +94,7 @@ function read(source: Uint8Array | string, findings: FaultList): Pick<Compilatio
   return { text, lines, entries };
 }
 
-function controlOf({ INPUTQ, INPUTQM, RETRYINT = DEFAULT_RETRYINT, WAIT = Infinity }: Settings): Control {
+function controlOf({ INPUTQ, INPUTQM, RETRYINT = DEFAULT_RETRYINT, WAIT = Infinity }: SettingValues): Control {
   return { inputQueue: INPUTQ, inputQueueManager: INPUTQM, retryIntervalMs: RETRYINT * 1000, waitMs: WAIT * 1000 };
 }
 

@@ -110,7 +110,7 @@ export const SETTINGS = {
   DURING: readWindow,
 } satisfies Record<Exclude<ControlKeyword | ActionKeyword, 'EVERY' | 'BACKOFF'>, ValueReader<unknown>>;
 
-export type Settings = {
+export type SettingValues = {
   readonly [K in keyof typeof SETTINGS]?: (typeof SETTINGS)[K] extends ValueReader<infer T> ? T : never;
 } & { readonly [K in 'EVERY' | 'BACKOFF']?: number };
 

@@ -1,6 +1,6 @@
 import type { Compilation } from '../compile/compile.js';
 import { type Diagnostic, LINT_CODES, SEVERITY_OF, type TextSpan, brief, diagnosticOf } from '../syntax/diagnostic.js';
-import { type Line, isComment, spanOf } from '../syntax/source.js';
+import { type SourceLine, isComment, spanOf } from '../syntax/source.js';
 import { didYouMeanText, nearest } from '../syntax/suggest.js';
 import type { LintFinding } from './subject.js';
 
@@ -49,7 +49,7 @@ export function withoutAllowed(
   return [...diagnostics.filter(({ line, code }) => !allowed.has(keyOf(line, code))), ...faults.map(diagnosticOf)];
 }
 
-function readComment(line: Line): Allowance | LintFinding | [] {
+function readComment(line: SourceLine): Allowance | LintFinding | [] {
   const match = DIRECTIVE.exec(line.text);
   if (!match) return [];
   const word = (group: string) => match.groups?.[group]?.toLowerCase() ?? '';

@@ -13,7 +13,7 @@ interface WildcardPart {
 }
 
 /** A wildcard pattern, ready to be either side of `contains`. */
-export interface Shape {
+export interface WildcardShape {
   readonly wildcard: string;
   /** Its longest run of plain characters, which any pattern that it contains has too. */
   readonly run: string;
@@ -21,7 +21,7 @@ export interface Shape {
   readonly parts: readonly [WildcardPart, ...WildcardPart[]];
 }
 
-export function shapeOf(wildcard: string, isPadded: boolean): Shape {
+export function shapeOf(wildcard: string, isPadded: boolean): WildcardShape {
   const characters = Array.from(wildcard);
   for (let at = characters.length - 1; isPadded && (characters[at] === ' ' || characters[at] === '*'); at--) {
     if (characters[at] === ' ') characters[at] = MAYBE_PADDING;
@@ -38,7 +38,11 @@ export function shapeOf(wildcard: string, isPadded: boolean): Shape {
 }
 
 /** Whether `wide` is sure to match all that `narrow` matches, whatever the wildcards of `narrow` stand for. */
-export function contains({ run, parts }: Shape, { wildcard, characters: narrow }: Shape, budget: Budget): boolean {
+export function contains(
+  { run, parts }: WildcardShape,
+  { wildcard, characters: narrow }: WildcardShape,
+  budget: Budget,
+): boolean {
   budget.steps -= wildcard.length >> 3;
   if (!wildcard.includes(run)) return false;
   const fitsAt = ({ characters }: WildcardPart, start: number) =>

@@ -2,13 +2,13 @@ import { RFH2_FORMAT } from '../../message/rfh2.js';
 import type { Pattern } from '../compile/pattern.js';
 import { TEXT_FIELDS } from '../match/fields.js';
 import { compileWildcard } from '../match/wildcard.js';
-import { type Budget, type Shape, contains, shapeOf } from './containment.js';
+import { type Budget, type WildcardShape, contains, shapeOf } from './containment.js';
 
 type Wild = Extract<Pattern, { wildcard: string }>;
 
-const shapes = new WeakMap<Wild, Shape>();
+const shapes = new WeakMap<Wild, WildcardShape>();
 
-function shapeFor(pattern: Wild): Shape {
+function shapeFor(pattern: Wild): WildcardShape {
   let shape = shapes.get(pattern);
   if (!shape) shapes.set(pattern, (shape = shapeOf(pattern.wildcard, pattern.kind === 'text')));
   return shape;

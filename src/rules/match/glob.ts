@@ -46,9 +46,9 @@ function startOfLast(count: number, text: string): number {
 }
 
 /** A search that gives the end of the first place, at or after `from`, where a run fits; or -1. */
-type Finder = (text: string, from: number) => number;
+type PieceFinder = (text: string, from: number) => number;
 
-function finderOf(run: CodePoints): Finder {
+function finderOf(run: CodePoints): PieceFinder {
   const firstLiteral = run.findIndex((wanted) => wanted !== ANY);
   if (firstLiteral < 0) return (text, from) => endOfRunAt(run, text, from);
   // `*?A` is `?*A`, and a search is quicker for a run that starts with a known character.
@@ -60,7 +60,7 @@ function finderOf(run: CodePoints): Finder {
 }
 
 /** Shift-and: bit n of the state is set while the run's first n + 1 characters fit the text just read. */
-function shiftAndFinderOf(run: CodePoints): Finder {
+function shiftAndFinderOf(run: CodePoints): PieceFinder {
   const literals = run.includes(ANY) ? run.indexOf(ANY) : run.length;
   const needle = String.fromCodePoint(...run.slice(0, Math.min(literals, MAX_NEEDLE)));
   const words = Math.ceil(run.length / 32);

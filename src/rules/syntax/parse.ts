@@ -14,7 +14,7 @@ import {
   spellingOf,
 } from './grammar.js';
 import { type Keyword, keywordOf } from './keywords.js';
-import type { EntryText, Line } from './source.js';
+import type { EntryText, SourceLine } from './source.js';
 
 /** A rule or control data, as it was written. */
 export interface TableEntry {
@@ -24,7 +24,7 @@ export interface TableEntry {
   readonly end: TextSpan;
   readonly clauses: readonly Clause[];
   /** The comments above it and among its lines. */
-  readonly comments: readonly Line[];
+  readonly comments: readonly SourceLine[];
   /** False if a part could not be read. That part may hold whatever seems to be missing. */
   readonly isWhole: boolean;
 }

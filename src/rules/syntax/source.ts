@@ -5,7 +5,7 @@ import { hiddenLineEndIn, withoutLastCtrlZ } from './saved-text.js';
 export const MAX_TABLE_BYTES = 1024 * 1024;
 
 /** A line of the file. */
-export interface Line {
+export interface SourceLine {
   readonly number: number;
   /** Without its sequence number. */
   readonly text: string;
@@ -15,7 +15,7 @@ export interface Line {
 /** The part of a line that went into an entry: where it begins in the entry's text, and in the line. */
 interface Piece {
   readonly offset: number;
-  readonly line: Line;
+  readonly line: SourceLine;
   readonly from: number;
 }
 
@@ -25,7 +25,7 @@ export class EntryText {
     readonly text: string,
     private readonly pieces: readonly [Piece, ...Piece[]],
     /** The comments between the entry before and the end of this one. */
-    readonly comments: readonly Line[],
+    readonly comments: readonly SourceLine[],
     /** Whether the file ended after a continuation sign. */
     readonly isCut: boolean,
   ) {}
@@ -49,11 +49,11 @@ export class EntryText {
   }
 }
 
-export function spanOf({ number, text }: Line, index: number, length: number): TextSpan {
+export function spanOf({ number, text }: SourceLine, index: number, length: number): TextSpan {
   return { line: number, column: index + 1, length, continued: false, lineText: text };
 }
 
-export function splitLines(text: string): Line[] {
+export function splitLines(text: string): SourceLine[] {
   // A second conversion to CRLF doubles each CR.
   const lines = withoutLastCtrlZ(text).split(/\r{0,2}\n|\r/);
   return lines.map((line, index) => {
@@ -62,11 +62,11 @@ export function splitLines(text: string): Line[] {
   });
 }
 
-export const isComment = ({ text }: Line): boolean => text.trimStart().startsWith('*');
+export const isComment = ({ text }: SourceLine): boolean => text.trimStart().startsWith('*');
 
 /** Skips comments and blank lines, and joins the lines that `+` and `-` continue. */
-export function* joinLines(lines: readonly Line[], findings: FaultList): Generator<EntryText> {
-  let [text, pieces, comments] = ['', [] as Piece[], [] as Line[]];
+export function* joinLines(lines: readonly SourceLine[], findings: FaultList): Generator<EntryText> {
+  let [text, pieces, comments] = ['', [] as Piece[], [] as SourceLine[]];
   let continuation: { readonly sign: string; readonly span: TextSpan } | undefined;
   for (const line of lines) {
     const content = line.text.trim();
@@ -99,13 +99,13 @@ export function* joinLines(lines: readonly Line[], findings: FaultList): Generat
 }
 
 /** One editor shows a new line where runmqdlq sees more comment. A wrong guess could discard messages, so report it. */
-function checkComment(line: Line, findings: FaultList): void {
+function checkComment(line: SourceLine, findings: FaultList): void {
   const at = hiddenLineEndIn(line.text);
   if (at >= 0) findings.add(spanOf(line, at, 1), suspectCharacter(line.text.charAt(at)));
 }
 
 /** `trim` also takes no-break spaces for blanks. That finds what was meant, but runmqdlq would not, so say so. */
-function checkMargin(line: Line, from: number, to: number, findings: FaultList): void {
+function checkMargin(line: SourceLine, from: number, to: number, findings: FaultList): void {
   const odd = from < to ? /[^ \t\f]/.exec(line.text.slice(from, to)) : null;
   if (odd) findings.add(spanOf(line, from + odd.index, 1), suspectCharacter(odd[0]));
 }

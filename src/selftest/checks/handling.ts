@@ -12,7 +12,7 @@ import { expectAliasOfInput, expectModel, expectTopic } from './naming.js';
 
 /** Takes the messages off a queue, and compares every byte of each, in order. */
 async function expectOn(lab: Lab, queue: string, expected: readonly Message[]): Promise<void> {
-  const { taken } = await lab.keeper.empty(queue);
+  const { taken } = await lab.queues.empty(queue);
   expectSame(`the number of messages on ${queue}`, taken.length, expected.length);
   for (const [index, message] of expected.entries()) {
     const what = `message ${index + 1} on ${queue}`;
@@ -101,7 +101,7 @@ export const HANDLING = [
       const { groupId, sequence, offset, flags } = partOf(message) ?? {};
       return { groupId, sequence, offset, flags };
     };
-    expectSame('the places', (await lab.keeper.browse(IN)).map(place), parts.map(place));
+    expectSame('the places', (await lab.queues.browse(IN)).map(place), parts.map(place));
   }),
 
   check('a RETRY makes a dead-lettered segment a segment again', 'Never torn', (lab) =>

@@ -81,7 +81,7 @@ export const MOVING = [
     // The one user who is sure to exist, and to be allowed the queue, is the connection's own.
     await (await connection.openOutput(local(OUT), { context: 'default' })).put(text('whose'));
     await connection.commit();
-    const alternateUser = (await lab.keeper.empty(OUT)).taken[0]?.md.text('userIdentifier');
+    const alternateUser = (await lab.queues.empty(OUT)).taken[0]?.md.text('userIdentifier');
     const opening = connection.openOutput(local(OUT), { context: { passFrom: input }, alternateUser });
     const output = await opening.catch((error: unknown) => {
       throw failedWith(error, MQ.MQRC_NOT_AUTHORIZED) ? new Skip('It needs +altusr, as only PUTAUT(CTX) does.') : error;

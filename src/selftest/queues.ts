@@ -20,7 +20,7 @@ export class SetUpError extends Error {
 }
 
 /** Fills, reads and empties the test queues. It keeps one connection and its handles, since each call is a round trip. */
-export class Keeper {
+export class TestQueues {
   #connection: Connection | undefined;
   readonly #inputs = new Map<string, InputQueue>();
   readonly #outputs = new Map<string, OutputQueue>();

@@ -10,14 +10,14 @@ import type { OpenDump } from '../query/source.js';
 /** A sandbox and a dump answer without the event loop, so long work has to give it a turn this often. */
 const MESSAGES_A_TURN = 200;
 
-/** A queue or a dump, open to be read. A dump's messages have their numbers for tokens. */
-export type Shelf =
+/** A queue or a dump whose messages can be found again by token. A dump's messages have their numbers for tokens. */
+export type Browsable =
   OpenQueue | (Omit<OpenDump, 'read'> & { read(origin: string | undefined): AsyncIterable<BrowsedMessage> });
 
 /** Opens a queue or a dump afresh, runs the work, and closes it. */
-export type OnShelf = <T>(work: (shelf: Shelf) => Promise<T>) => Promise<T>;
+export type WithSource = <T>(work: (source: Browsable) => Promise<T>) => Promise<T>;
 
-export function dumpShelf(dump: HeldDump, names: Target): Shelf {
+export function dumpSource(dump: HeldDump, names: Target): Browsable {
   async function* read(origin: string | undefined) {
     let number = 0;
     for await (const message of dump.messages()) {
@@ -29,7 +29,7 @@ export function dumpShelf(dump: HeldDump, names: Target): Shelf {
   return { ...names, read };
 }
 
-/** The same, with pauses in which other requests are answered. It throws once the signal has aborted. */
+/** The same items, with pauses in which other requests are answered. It throws once the signal has aborted. */
 export async function* inTurns<T>(all: AsyncIterable<T> | Iterable<T>, signal?: AbortSignal): AsyncIterable<T> {
   let count = 0;
   for await (const one of all) {
@@ -39,20 +39,31 @@ export async function* inTurns<T>(all: AsyncIterable<T> | Iterable<T>, signal?: 
   }
 }
 
-export const browseShelf = (shelf: Shelf, reading: Reading, signal?: AbortSignal): AsyncIterable<BrowsedMessage> =>
-  inTurns(shelf.connection ? browseAll(shelf.connection, shelf.queue, reading) : shelf.read(reading.origin), signal);
+export const browseSource = (
+  source: Browsable,
+  reading: Reading,
+  signal?: AbortSignal,
+): AsyncIterable<BrowsedMessage> =>
+  inTurns(
+    source.connection ? browseAll(source.connection, source.queue, reading) : source.read(reading.origin),
+    signal,
+  );
 
 /** Those of the messages with these tokens that are still there. */
-export async function* lookUp(shelf: Shelf, tokens: readonly Token[], reading: Reading): AsyncIterable<BrowsedMessage> {
-  if (!shelf.connection) {
+export async function* lookUp(
+  source: Browsable,
+  tokens: readonly Token[],
+  reading: Reading,
+): AsyncIterable<BrowsedMessage> {
+  if (!source.connection) {
     const wanted = new Set(tokens.map((token) => token.toString('hex')));
-    for await (const message of browseShelf(shelf, reading)) {
+    for await (const message of browseSource(source, reading)) {
       if (wanted.delete(message.token.toString('hex'))) yield message;
       if (wanted.size === 0) return;
     }
     return;
   }
-  const cursor = await Cursor.open(shelf.connection, shelf.queue);
+  const cursor = await Cursor.open(source.connection, source.queue);
   try {
     for (const token of tokens) {
       const start = await cursor.lookUp(token, PREFIX_BYTES);
