@@ -2,7 +2,8 @@
 const SLOW = [
   '**/test/{bench,cli,console,contract,deploy,http,journal,mq/ibm,package,sandbox,simulation,tshark}/**/*.test.ts',
   '**/test/estate/process.test.ts',
-  '**/test/engine/{reconnect,returns}.test.ts',
+  '**/test/engine/{copies,reconnect,returns}.test.ts',
+  '**/test/ops/{find,history,no-doubles,repair-bulk,require-note,selection}.test.ts',
 ];
 
 const common = {
