@@ -74,6 +74,8 @@ export class CallThread {
     return new Promise((resolve, reject) => {
       this.start();
       this.#waiting.push({ message: [verb, ...args], askedAt: performance.now(), resolve, reject });
+      // Idle handlers all read their depth at about the same time. A unit of work does not wait in line behind them.
+      this.#waiting.sort((a, b) => Number(a.message[0] === 'Inq') - Number(b.message[0] === 'Inq'));
       this.#dispatch();
     });
   }
@@ -87,9 +89,9 @@ export class CallThread {
       thread.worker.postMessage(call.message);
     }
     clearTimeout(this.#growth);
-    const [first] = this.#waiting;
-    if (!first || this.#isStarting) return;
-    this.#growth = setTimeout(() => this.#add(), Math.max(0, first.askedAt + PATIENCE_MS - performance.now()));
+    if (this.#waiting.length === 0 || this.#isStarting) return;
+    const since = Math.min(...this.#waiting.map(({ askedAt }) => askedAt));
+    this.#growth = setTimeout(() => this.#add(), Math.max(0, since + PATIENCE_MS - performance.now()));
   }
 
   #add(): void {
