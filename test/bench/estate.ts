@@ -102,6 +102,8 @@ export const sum = (values: readonly number[]) => values.reduce((total, value) =
 /** The oldest first. */
 export const childrenOf = (pid: number) => (ofEachThread(pid, 'children').join(' ').match(/\d+/g) ?? []).map(Number);
 
+export const commandLineOf = (pid: number) => fromProc(`${pid}/cmdline`).split('\0');
+
 export const cpuMsOf = (pid: number) => sum(ofEachThread(pid, 'schedstat').map((text) => parseInt(text) || 0)) / 1e6;
 
 /** `Pss` divides each shared page among the processes that use it. */

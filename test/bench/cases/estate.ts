@@ -143,15 +143,20 @@ const drain: Case = {
   name: 'serve-drain',
   async run(sized) {
     const [run, serve] = [[], []];
-    // They take turns, so that a change in the machine's load falls on both.
-    for (let round = 0; round < sized(3); round++) {
-      run.push(await rateUnder(['run', 'QM0', DLQ], sized(6000)));
-      serve.push(await rateUnder(['serve'], sized(6000)));
+    const sides = [
+      async () => run.push(await rateUnder(['run', 'QM0', DLQ], sized(6000))),
+      async () => serve.push(await rateUnder(['serve'], sized(6000))),
+    ];
+    // Two runs of one side can differ by more than the margin. So each pair is compared, and each goes first in turn.
+    for (let round = 0; round < sized(9); round++) {
+      for (const side of round % 2 ? sides.toReversed() : sides) await side();
     }
+    const shares = serve.map((rate, round) => (100 * rate) / run[round]);
     return {
       figures: [
         { text: `${shown(median(run))} messages a second under run, and ${shown(median(serve))} under serve` },
-        figure((100 * median(serve)) / median(run), '% of the rate under run', { least: 95, digits: 0 }),
+        { text: `${shown(Math.min(...shares))} to ${shown(Math.max(...shares))} % in ${shares.length} pairs of runs` },
+        figure(median(shares), '% of the rate under run in the median pair', { least: 95, digits: 1 }),
       ],
     };
   },

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bodyOf, deadLetter, plainMessage } from '../../kit/messages.js';
 import { type Case, figure, median, shown } from '../case.js';
-import { Estate, RULES, childrenOf, megabytesOf, queueManagers, sum } from '../estate.js';
+import { Estate, RULES, childrenOf, commandLineOf, megabytesOf, queueManagers, sum } from '../estate.js';
 import { DLQ } from '../flood.js';
 
 const TICK_MS = 100;
@@ -29,13 +29,14 @@ const queuesIn = (edition) => (index) => ({
 /** What happens at each tick of a ten-second cycle. `nth` gives other queue managers in each cycle. */
 const TROUBLE = {
   5: ({ nth }) => nth(0).alter('FLAKY', { putInhibited: true }),
-  10: ({ kill }) => kill(),
+  10: ({ killAt }) => killAt('get'),
   20: ({ reload }) => reload(),
   30: ({ nth }) => nth(3).quiesce(),
   35: ({ nth }) => nth(3).stop(),
   45: ({ reloadBadFile }) => reloadBadFile(),
+  50: ({ cutCommit }) => cutCommit(),
   55: ({ nth }) => nth(6).breakConnections(),
-  60: ({ kill }) => kill(),
+  60: ({ killAt }) => killAt('commit'),
   65: ({ nth }) => nth(3).start(),
   70: ({ nth }) => nth(0).alter('FLAKY', { putInhibited: false }),
 };
@@ -51,17 +52,26 @@ function send(model, number: number): void {
 async function soakFor(ticks: number, estate: Estate) {
   const { workspace } = estate;
   const models = estate.standIns.map(({ queueManager }) => queueManager);
-  const done = { kills: 0, reloads: 0 };
+  const done = { kills: 0, cuts: 0, reloads: 0 };
   const write = () => (workspace.file(RULES, table(done.reloads)), estate.configure(queuesIn(done.reloads)));
   write();
   const service = await estate.serve([DLQ, BACKOUT], '--listen', '0', '--json');
   const { child } = service;
   const [url] = /http:\/\/[^\s/"]+/.exec(service.log());
   const spared = childrenOf(child.pid).slice(0, SPARED);
+  // At a tick every handler is idle. So these wait for a call, to strike inside a unit of work.
   const actions = {
-    kill() {
-      const [victim] = childrenOf(child.pid).filter((pid) => !spared.includes(pid));
-      if (victim && process.kill(victim, 'SIGKILL')) done.kills++;
+    async killAt(verb) {
+      const standIn = estate.standIns[SPARED + (done.kills % (QUEUE_MANAGERS - SPARED))];
+      const isItsChild = (pid) => commandLineOf(pid).includes(standIn.queueManager.name);
+      await standIn.next(verb);
+      for (const pid of childrenOf(child.pid).filter(isItsChild)) if (process.kill(pid, 'SIGKILL')) done.kills++;
+    },
+    async cutCommit() {
+      await estate.standIns[(done.cuts >> 1) % QUEUE_MANAGERS].next('commit', {
+        cut: done.cuts % 2 ? 'before' : 'after',
+      });
+      done.cuts++;
     },
     reload: () => (done.reloads++, write(), child.kill('SIGHUP')),
     reloadBadFile: () => (workspace.file('config.yaml', 'queue-managers: ['), child.kill('SIGHUP')),
@@ -103,7 +113,19 @@ async function soakFor(ticks: number, estate: Estate) {
   await service.until('the queues to empty', () =>
     models.every((model) => model.messages(DLQ).length + model.messages(BACKOUT).length === 0),
   );
-  await service.stop();
+  const { stderr } = await service.stop();
+  const said = (pattern) => stderr.match(pattern)?.length ?? 0;
+  const cycles = ticks / TICKS_PER_CYCLE;
+  assert.deepEqual(
+    {
+      kills: said(/Its process ended with/g),
+      cuts: done.cuts,
+      reloads: said(/Reloaded \S+config\.yaml/g),
+      badFiles: said(/Not reloaded/g),
+    },
+    { kills: 2 * cycles, cuts: cycles, reloads: cycles, badFiles: cycles },
+    `The trouble was not as planned:\n${stderr.slice(-2000)}`,
+  );
   await Promise.all(estate.standIns.map((standIn) => standIn.idle()));
   consume();
   const sent = Array.from({ length: 2 * ticks }, (_, number) => number);
@@ -138,7 +160,7 @@ export const soakOfServe: Case = {
       figures: [
         { text: `${shown(messages)} messages on ${models.length} queue managers, each delivered once` },
         {
-          text: `${kills} kills, ${cycles} outages, ${cycles} cut connections, ${reloads} reloads, ${cycles} bad files`,
+          text: `${kills} kills, ${cycles} outages, ${cycles} cut connections, ${cycles} cut commits, ${reloads} reloads, ${cycles} bad files`,
         },
         growth('parent', 'MB in the parent', 15),
         growth('child', 'MB in the largest child that was never killed', 15),
