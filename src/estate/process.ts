@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { addAbortListener } from 'node:events';
 import { createInterface } from 'node:readline';
 import ms from 'ms';
 import type { Notice } from '../ops/context.js';
@@ -15,10 +16,14 @@ import {
   type Route,
   type ToChild,
 } from './protocol.js';
+import { threadFreer } from './spare-threads.js';
 
 /** On a busy machine a process can take this long to start, and be this late with a pulse. */
 const START_MS = 60_000;
 const MIN_SILENCE_MS = 5000;
+
+/** libuv's usual pool. */
+const BASE_THREADS = 4;
 
 /** Why an operation in a queue manager's process failed. Its code is `process-ended` if it took the process with it. */
 export class ProcessError extends DlqhError {
@@ -34,6 +39,8 @@ export interface ProcessOptions {
   /** The script that it runs. */
   readonly program: string;
   readonly env: Variables;
+  /** The size of its thread pool, if it is to run many operations at once. */
+  readonly threads: number | undefined;
   readonly route: Route;
   /** Undefined if the route has no password. */
   readonly gate: PasswordGate | undefined;
@@ -45,6 +52,8 @@ export interface ProcessOptions {
 export interface CallOptions<N extends OperationName> {
   /** Asks the operation to end. The call settles when it has, with whatever it gives. */
   readonly signal?: AbortSignal | undefined;
+  /** Asks it too, and kills the process if MQ then gives no answer for a few seconds. By default it is `signal`. */
+  readonly hurry?: AbortSignal | undefined;
   /** Events come one at a time and in order. The operation waits if this falls behind. */
   readonly onEvent?: (event: EventOf<N>) => Promise<void> | void;
   /** How long an MQ call may go unanswered. Nothing can end such a call, so the process is then killed. */
@@ -61,6 +70,7 @@ export class QueueManagerProcess {
   #child: ChildProcess | undefined;
   readonly #calls = new Map<number, OpenCall>();
   #lastId = 0;
+  #freeThreads: ReturnType<typeof threadFreer> | undefined;
   /** Taken as the process starts, so that the order of connects does not depend on which process is up first. */
   #firstTurn: Promise<Verdict> | undefined;
   #turnTimer: NodeJS.Timeout | undefined;
@@ -76,7 +86,7 @@ export class QueueManagerProcess {
 
   /** Rejects with a ProcessError, or with what `onEvent` throws. */
   async call<N extends OperationName>(name: N, request: RequestOf<N>, options: CallOptions<N> = {}) {
-    const { signal, onEvent } = options;
+    const { signal, hurry = signal, onEvent } = options;
     const id = ++this.#lastId;
     let { timeoutMs } = options;
     let silence: NodeJS.Timeout | undefined;
@@ -86,10 +96,11 @@ export class QueueManagerProcess {
       clearTimeout(silence);
       if (timeoutMs !== undefined) silence = setTimeout(giveUp, Math.max(timeoutMs, atLeastMs) * (1 + PULSE_SHARE));
     };
-    const cancel = () => {
+    const cancel = () => this.#send({ type: 'cancel', id });
+    const cancelInHurry = () => {
       timeoutMs = CANCEL_PATIENCE_MS;
       expectPulse(MIN_SILENCE_MS);
-      this.#send({ type: 'cancel', id });
+      cancel();
     };
     let taken = Promise.resolve();
     const answer = new Promise<ResultOf<N>>((resolve, fail) => {
@@ -100,7 +111,7 @@ export class QueueManagerProcess {
           fail(new ProcessError(message.failure));
         } else if (message.type === 'event') {
           taken = taken.then(() => onEvent?.(message.event as EventOf<N>));
-          void taken.catch(cancel).then(() => this.#send({ type: 'taken', id }));
+          void taken.catch(cancelInHurry).then(() => this.#send({ type: 'taken', id }));
         } else if (message.waitedMs > (timeoutMs ?? Infinity)) {
           giveUp();
         } else {
@@ -111,13 +122,14 @@ export class QueueManagerProcess {
     });
     expectPulse(START_MS);
     if (!this.#child) this.#start();
+    // A handler's waiting browse holds a thread, and a drain a second one.
+    this.#freeThreads?.(2 * this.#calls.size);
     this.#send({ type: 'call', id, name, request, timeoutMs });
-    if (signal?.aborted) cancel();
-    signal?.addEventListener('abort', cancel);
+    const listeners = [signal && addAbortListener(signal, cancel), hurry && addAbortListener(hurry, cancelInHurry)];
     try {
       return await answer;
     } finally {
-      signal?.removeEventListener('abort', cancel);
+      for (const listener of listeners) listener?.[Symbol.dispose]();
       timeoutMs = undefined;
       clearTimeout(silence);
       this.#calls.delete(id);
@@ -134,11 +146,12 @@ export class QueueManagerProcess {
   }
 
   #start(): void {
-    const { program, env, route, gate, notify } = this.options;
+    const { program, threads, route, gate, notify } = this.options;
+    const env = { ...this.options.env, ...(threads && { UV_THREADPOOL_SIZE: String(threads) }) };
     const cannotStart = ({ message }: Error) => `A process could not be started: ${message}.`;
     try {
       // Its stdin closes when this process ends, however that happens. Its stdout must not reach the results.
-      const stdio = ['pipe', 'ignore', 'pipe', 'ipc'] as const;
+      const stdio = ['pipe', 'ignore', 'pipe', 'ipc', 'pipe'] as const;
       this.#child = fork(program, [this.name], { env, execArgv: [], serialization: 'advanced', stdio: [...stdio] });
     } catch (error) {
       return this.#end(cannotStart(error as Error));
@@ -155,7 +168,8 @@ export class QueueManagerProcess {
     if (child.stderr) createInterface(child.stderr).on('line', (text) => notify({ code: 'process-output', text }));
     if (this.#lastId > 1) gate?.distrust();
     this.#firstTurn = gate?.enter(this);
-    this.#send({ type: 'route', route });
+    this.#freeThreads = threadFreer(child);
+    this.#send({ type: 'route', route, spareThreads: (threads ?? BASE_THREADS) - BASE_THREADS });
   }
 
   #hear(message: FromChild): void {

@@ -6,7 +6,7 @@ import type { Fields } from '../ops/request.js';
 import type { OperationName } from './operations.js';
 import type { ConnectOutcome, Verdict } from './password-gate.js';
 
-/** An operation that is cancelled has to end, or to get an answer from MQ, within this time. */
+/** An operation that is cancelled in a hurry has to end, or to get an answer from MQ, within this time. */
 export const CANCEL_PATIENCE_MS = 5000;
 
 /** How often a process says how long an operation has waited, as a share of the time that it may wait. */
@@ -25,7 +25,7 @@ export interface Failure extends Pick<DlqhError, 'kind' | 'code' | 'problem' | '
 }
 
 export type ToChild =
-  | { readonly type: 'route'; readonly route: Route }
+  | { readonly type: 'route'; readonly route: Route; readonly spareThreads: number }
   | {
       readonly type: 'call';
       readonly id: number;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { systemClock as clock } from '../engine/index.js';
 import type { WatchedQueue } from '../ops/run/watch.js';
@@ -19,7 +20,7 @@ const READINGS_MS = 1000;
 /** Older readings are of a process or a connection that hangs. */
 const STALE_MS = 30_000;
 
-/** A handler's waiting browse holds a thread, and a drain a second one. The pool cannot grow, so it has room for reloads. */
+/** A handler can use two threads. The pool cannot grow, so it has room for reloads. */
 const threadsFor = (handlers: number) => Math.min(2 * handlers + 64, 1024);
 const SPARE_THREADS = 4;
 
@@ -62,11 +63,13 @@ export class QueueManagerService {
   #assignment: Assignment | undefined;
   #process: QueueManagerProcess | undefined;
   #threads = 0;
+  /** Until the process is to end, a task that is slow to stop is no reason to kill it. */
+  #closing = sharedController();
+  /** One that was stopped stays, so that it has ended before the next on its queue starts. */
   readonly #tasks = new Map<string, Task>();
   #changes = Promise.resolve();
   /** What waits to be tried again is woken by the next change. */
-  readonly #sleepers = new Set<AbortController>();
-  #changeCount = 0;
+  #nextChange = sharedController();
   readonly #restarts = new Backoff();
   #restartAt = -Infinity;
   #lastFailure: unknown;
@@ -123,43 +126,40 @@ export class QueueManagerService {
     if (next) wanted.set(WATCH, watchRequestOf(next));
     const keepsProcess = isDeepStrictEqual(before?.route, next?.route) && wanted.size + SPARE_THREADS <= this.#threads;
 
-    const stale = [...this.#tasks].filter(
-      ([key, { settings }]) => !keepsProcess || !isDeepStrictEqual(settings, wanted.get(key)),
-    );
-    for (const [key, { stopper }] of stale) {
-      this.#tasks.delete(key);
-      stopper.abort();
+    for (const [key, { settings, stopper }] of this.#tasks) {
+      if (!keepsProcess || !isDeepStrictEqual(settings, wanted.get(key))) stopper.abort();
     }
-    await Promise.all(stale.map(([, { done }]) => done));
+    this.#nextChange.abort();
+    this.#nextChange = sharedController();
     if (!keepsProcess) await this.#replaceProcess(next);
 
     [this.#assignment, this.#lastFailure, this.#restartAt] = [next, undefined, -Infinity];
-    this.#changeCount++;
-    for (const sleeper of this.#sleepers) sleeper.abort();
     const process = this.#process;
     if (!process || !next) return;
-    for (const { queue, table } of next.handled) {
-      const isChanged = !isDeepStrictEqual(table, before?.handled.find((one) => one.queue === queue)?.table);
-      // A handler that is not running takes the new table when it starts.
-      if (isChanged && this.#tasks.has(queue) && process.isRunning)
-        void process.call('reload', { queue, table }).catch(unlessBug);
-    }
     for (const [key, settings] of wanted) {
-      if (this.#tasks.has(key)) continue;
-      const stopper = new AbortController();
-      this.#tasks.set(key, { settings, stopper, done: this.#keepRunning(process, key, stopper.signal) });
+      const task = this.#tasks.get(key);
+      const table = handledIn(next, key)?.table;
+      if (!task || task.stopper.signal.aborted) {
+        const stopper = new AbortController();
+        // Only this queue waits for its old handler, whose call may be slow or hang.
+        const done = Promise.resolve(task?.done).then(() => this.#keepRunning(process, key, stopper.signal));
+        this.#tasks.set(key, { settings, stopper, done });
+      } else if (table && process.isRunning && !isDeepStrictEqual(table, handledIn(before, key)?.table)) {
+        // A handler that is not running takes the new table when it starts.
+        void process.call('reload', { queue: key, table }).catch(unlessBug);
+      }
     }
   }
 
   async #replaceProcess(next: Assignment | undefined): Promise<void> {
+    this.#closing.abort();
+    await Promise.all([...this.#tasks.values()].map(({ done }) => done));
+    this.#tasks.clear();
+    this.#closing = sharedController();
     await this.#process?.close();
     this.#threads = threadsFor(next?.handled.length ?? 0);
-    const variables = {
-      UV_THREADPOOL_SIZE: String(this.#threads),
-      // SQLite's temporary files hold what the journal does, and its folder may be the only one that can be written.
-      SQLITE_TMPDIR: next?.journalFolder,
-    };
-    this.#process = next && this.estate.processFor(next, variables);
+    // SQLite's temporary files hold what the journal does, and its folder may be the only one that can be written.
+    this.#process = next && this.estate.processFor(next, { SQLITE_TMPDIR: next.journalFolder }, this.#threads);
   }
 
   async #keepRunning(process: QueueManagerProcess, key: string, stop: AbortSignal): Promise<void> {
@@ -167,7 +167,7 @@ export class QueueManagerService {
     const isStopped = () => stop.aborted;
     let said: string | undefined;
     while (!isStopped()) {
-      const [beganAt, changeCount] = [clock.elapsed(), this.#changeCount];
+      const [beganAt, change] = [clock.elapsed(), this.#nextChange.signal];
       const error = await this.#run(process, key, stop).catch((thrown: unknown) => (unlessBug(thrown), thrown));
       if (key === WATCH) this.#watched = undefined;
       if (!(error instanceof ProcessError)) continue;
@@ -178,12 +178,12 @@ export class QueueManagerService {
         await this.#sleep(this.#restartDelay(error, ranMs), stop);
       } else if (error.code === 'password') {
         // A reload meanwhile may have allowed another try. The gate knows.
-        if (changeCount !== this.#changeCount) continue;
+        if (change.aborted) continue;
         this.#sayOnce(error.message, () => this.listener.failed(this.name, undefined, error, 'reload'));
         await this.#sleep(Infinity, stop);
       } else {
         const delayMs = retries.next(ranMs);
-        const isNews = error.message !== said || ranMs > STEADY_MS || changeCount !== this.#changeCount;
+        const isNews = error.message !== said || ranMs > STEADY_MS || change.aborted;
         if (isNews) this.listener.failed(this.name, key || undefined, error, delayMs);
         said = error.message;
         await this.#sleep(delayMs, stop);
@@ -193,8 +193,8 @@ export class QueueManagerService {
 
   async #run(process: QueueManagerProcess, key: string, signal: AbortSignal): Promise<void> {
     const assignment = this.#assignment;
-    const handled = assignment?.handled.find(({ queue }) => queue === key);
-    const options = { signal, timeoutMs: HUNG_MS };
+    const handled = handledIn(assignment, key);
+    const options = { signal, hurry: this.#closing.signal, timeoutMs: HUNG_MS };
     if (handled) {
       const log = { ...this.log, given: { ...this.log.given, qmgr: this.name } };
       const onEvent = (event: HandleEvent) => this.listener.report(this.name, key, event);
@@ -220,16 +220,21 @@ export class QueueManagerService {
     this.#lastFailure = failure;
   }
 
+  /** Only a change stops a task, so a stop wakes it too. */
   async #sleep(delayMs: number, stop: AbortSignal): Promise<void> {
-    const sleeper = new AbortController();
-    const wake = () => sleeper.abort();
-    this.#sleepers.add(sleeper);
-    stop.addEventListener('abort', wake);
     // A timer takes no longer wait. The gate still keeps a refused password from being sent after it.
-    if (!stop.aborted) await clock.sleep(Math.min(delayMs, 2 ** 31 - 1), sleeper.signal);
-    stop.removeEventListener('abort', wake);
-    this.#sleepers.delete(sleeper);
+    if (!stop.aborted) await clock.sleep(Math.min(delayMs, 2 ** 31 - 1), this.#nextChange.signal);
   }
+}
+
+const handledIn = (assignment: Assignment | undefined, queue: string) =>
+  assignment?.handled.find((one) => one.queue === queue);
+
+/** Every task listens to its signal, which Node would take for a leak. */
+function sharedController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(Infinity, controller.signal);
+  return controller;
 }
 
 const watchRequestOf = ({ listed, handled }: Assignment) => ({ listed, handled: handled.map(({ queue }) => queue) });

@@ -155,6 +155,51 @@ describeWithStandIn('dlqh serve', () => {
     expect([gone.bodies('MY.DLQ'), await service.metrics()]).toEqual([['body'], expect.not.stringContaining('GONE')]);
   });
 
+  it('lets a reload wait for a handler whose call hangs, and touches no other', async () => {
+    const { mq, qm, holds, bodies } = await site().manager('QMA');
+    const { rules } = handling().queues['MY.DLQ'];
+    qm.define('ADDED');
+    site().configure({ QMA: { queues: { 'MY.DLQ': { rules }, PARKED: { rules } } } });
+    qm.add('MY.DLQ', deadLetter({ body: 'held' }));
+    const { reached, release } = mq.hold('commit');
+    const service = await site().serve();
+    await reached;
+    site().configure({ QMA: { queues: { 'MY.DLQ': { rules, batch: 5 }, PARKED: { rules }, ADDED: { rules } } } });
+    service.reload();
+    qm.add('MY.DLQ', deadLetter({ body: 'behind' }));
+    qm.add('ADDED', deadLetter({ body: 'added' }));
+    await service.printed(/QMA ADDED: .* moved/);
+    expect(bodies('APP.IN')).toEqual(['added']);
+    release();
+    await holds('APP.IN', 3);
+    expect((await service.stop()).stderr).not.toMatch(/unanswered/);
+    expect(bodies('APP.IN').filter((body) => body !== 'added')).toEqual(['held', 'behind']);
+  });
+
+  it('has a thread for each queue that a reload adds, in the same process', async () => {
+    const { mq, qm, holds } = await site().manager('QMA');
+    const stuck = new Set(numbered(40, 'Q'));
+    for (const name of stuck) qm.define(name);
+    const { queues } = handling();
+    site().configure({ QMA: { queues } });
+    const service = await site().serve();
+    await service.shows(connected('QMA'));
+    const before = childrenOf(service.child);
+    site().configure({
+      QMA: { queues: { ...queues, ...Object.fromEntries([...stuck].map((name) => [name, queues['MY.DLQ']])) } },
+    });
+    mq.intercept = ({ verb, queue }) => {
+      if (verb !== 'browse' || !stuck.delete(queue)) return undefined;
+      if (stuck.size === 0) qm.add('MY.DLQ', deadLetter());
+      return { hold: new Promise(() => {}) };
+    };
+    service.reload();
+    await holds('APP.IN', 1);
+    expect(childrenOf(service.child)).toEqual(before);
+    service.child.kill('SIGKILL');
+    await mq.idle();
+  });
+
   it('tries a handler again whose queue is missing, and the others carry on', async () => {
     const { qm, holds } = await site().manager('QMA');
     const { queues } = handling();

@@ -1,5 +1,6 @@
 import type { EventOf, OperationName, RequestOf, ResultOf } from '../../estate/operations.js';
 import { CANCEL_PATIENCE_MS, type Failure, type FromChild, PULSE_SHARE, type ToChild } from '../../estate/protocol.js';
+import { parkThreads } from '../../estate/spare-threads.js';
 import { BackoutError, MqError, PasswordError, TokenError } from '../../mq/errors.js';
 import type { Connector } from '../../ops/connect/connector.js';
 import type { Notice } from '../../ops/context.js';
@@ -64,10 +65,19 @@ export function serveParent(table: OperationTable): void {
   };
 
   process.on('message', (message: ToChild) => {
-    if (message.type === 'route') connections = new Connections(message.route, send);
-    else if (message.type === 'turn') connections?.hear(message.verdict);
-    else if (message.type !== 'call') calls.get(message.id)?.[message.type]();
-    else if (connections && !isEnding) void run(message, connections);
+    switch (message.type) {
+      case 'route':
+        connections = new Connections(message.route, send);
+        return parkThreads(message.spareThreads);
+      case 'call':
+        return void (connections && !isEnding && run(message, connections));
+      case 'turn':
+        return connections?.hear(message.verdict);
+      case 'cancel':
+        return calls.get(message.id)?.cancel();
+      case 'taken':
+        return calls.get(message.id)?.taken();
+    }
   });
 
   // A terminal and systemd signal the whole group. A reload is the parent's business.
