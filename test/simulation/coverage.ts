@@ -63,7 +63,7 @@ export const COUNTERS = {
     'got after a restore in another journal', 'got though its first rule leads back', 'twins exchanged their rows',
     'a step is still in doubt in the journal', 'a copy is in doubt', 'discarded before another handler was heard of',
     'a member came after the browse', 'a member was hidden by another program', 'left as its group has different routes',
-    'left as its group is past the limit', 'overtaken outside its window',
+    'left as its group is past the limit', 'overtaken outside its window', 'late while another program held it',
   ],
 };
 

@@ -81,6 +81,7 @@ export class Link {
     this.#isBusy = false;
     if (process.isDead) return never();
     if (name === 'commit') this.tap.commitAnswered(!this.isBroken);
+    if (name === 'browse') this.tap.browseAnswered(!this.isBroken);
     if (this.failedBackout) throw this.failedBackout;
     if (this.isBroken) throw new MqError(CALLS[name], QMGR, MQ.MQRC_CONNECTION_BROKEN);
     if (answer.error) throw answer.error;

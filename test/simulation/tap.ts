@@ -11,6 +11,8 @@ export class Tap {
   #puts = [];
   #committed;
   #isAtTail = false;
+  /** Takes back the meeting that the browse under way has made. */
+  #unmeet;
 
   /** `first` is the tap of the connection that this one browses ahead for. */
   constructor(
@@ -57,6 +59,12 @@ export class Tap {
     this.#committed = undefined;
   }
 
+  /** If the connection broke before the answer came, the handler has not found that message. */
+  browseAnswered(hasAnswer) {
+    if (!hasAnswer) this.#unmeet?.();
+    this.#unmeet = undefined;
+  }
+
   #browsed({ at, maxBytes }, browsed) {
     const { world, process, truth } = this;
     const stay = browsed && truth.sighted(browsed);
@@ -82,13 +90,15 @@ export class Tap {
       if (browsed) world.log(`${process.name} begins pass ${process.pass.number}`);
     }
     // When the second connection fails, the first passes over what that one has found.
-    if (stay?.found.get(process)?.pass === process.pass && stay.found.get(process).token === stay.token)
-      return world.hit('path: browsed again');
+    const earlier = stay?.found.get(process);
+    if (earlier?.pass === process.pass && earlier.token === stay.token) return world.hit('path: browsed again');
     if (at === 'first' ? !resumes : main.#isAtTail) process.sweep++;
     main.#isAtTail = !stay;
     if (!stay) return void (process.pass.bound = process.knownDepth = 0);
     if (process.pass.found++ === process.pass.bound && process.pass.bound > 0) process.sweep++;
-    if (process.role === 'handler') truth.met(process, stay, main, main !== this);
+    if (process.role !== 'handler') return;
+    truth.met(process, stay, main, main !== this);
+    this.#unmeet = () => (earlier ? stay.found.set(process, earlier) : stay.found.delete(process));
   }
 
   #got(token, message, error) {
@@ -96,6 +106,7 @@ export class Tap {
     const stay = truth.stayWith(token);
     if (error) return truth.noteRefusal(stay, error.reason);
     world.log(`${process.name} gets ${stay.subject.name}${message ? '' : ': not there'}`);
+    if (!message) (stay.missedAt ??= new Map()).set(process, world.clock.now());
     if (!message) return world.hit('path: get found nothing');
     this.#held.push(stay);
     (stay.gotBy ??= new Set()).add(process);
@@ -106,7 +117,7 @@ export class Tap {
 
   #opened(target, { alternateUser }, output, error) {
     if (output) return void this.#users.set(output, alternateUser);
-    this.process.failedOpen = { target: nameOf(target), reason: error.reason };
+    this.truth.openFailed(this.process, nameOf(target), error.reason);
   }
 
   #put(output, { target, message, reason }, isAsync, error) {

@@ -109,7 +109,8 @@ export class Truth {
     const firstOrder = earlier?.pass.scan === pass.scan && earlier.token === stay.token ? earlier.firstOrder : order;
     // A pass drops what the second connection has browsed ahead, and the message that ended the last sweep.
     const { lastFound } = process;
-    if (lastFound && lastFound.pass !== pass && lastFound.order === lastFound.firstOrder) lastFound.isTaken = false;
+    if (lastFound && lastFound.pass !== pass && lastFound.order === lastFound.firstOrder)
+      Object.assign(lastFound, { isTaken: false, isDropped: pass.resumes });
     const isTaken = firstOrder !== order || !isAhead;
     const takenOrder = firstOrder !== order && earlier.isTaken ? earlier.takenOrder : order;
     stay.found.set(process, {
@@ -124,8 +125,8 @@ export class Truth {
       link,
     });
     process.lastFound = stay.found.get(process);
-    // The answer to the last browse of a connection may never have come.
-    this.tell('met', process, stay, earlier?.token !== stay.token || earlier.link !== link);
+    // After an outage or a reload, a handler takes in anew what it had browsed and not yet dealt with.
+    this.tell('met', process, stay, earlier?.token !== stay.token || earlier.link !== link || earlier.isDropped);
   }
 
   noteRefusal(stay, reason) {
@@ -152,6 +153,12 @@ export class Truth {
     if (reason) process.failedPut = { ...attempt, sharedBy: new Set() };
     this.tell('tried', attempt);
     return attempt;
+  }
+
+  /** A failed open that is an early try is never reported, but the messages behind it use their attempts. */
+  openFailed(process, target, reason) {
+    process.failedOpen = { target, reason };
+    if (process.table) this.#giveChances(process, this.present, target);
   }
 
   /** An attempt needs a browse, a put of the message, or a refusal by its target. Those of one moment count once. */

@@ -45,8 +45,12 @@ export function onTime(world) {
     const hasTaken = truth.steps.some(({ put }) => put?.target === target && put.at >= last.at);
     const isPlain = !stay.hasRested && stay.subject.group.length === 1 && !rules.some(({ window }) => window);
     if (!isFirst || isHeldUp || hasTaken || !isPlain || last.target !== target || last.scan !== attempt.scan) return;
-    if (attempt.at - last.at > waitMs + LATE_MS) fail(attempt, `${attempt.at - last.at - waitMs} ms after it was due`);
-    else if (process.paced.size > 0) world.hit('path: retried beside a slow target');
+    const lateMs = attempt.at - last.at - waitMs;
+    // MQ does not tell a message that another program holds from one that has gone. Only a pass finds it again.
+    const missedAt = stay.missedAt?.get(process) ?? -Infinity;
+    if (lateMs <= LATE_MS) return process.paced.size > 0 && world.hit('path: retried beside a slow target');
+    if (missedAt >= last.at) world.hit('allowance: late while another program held it');
+    else fail(attempt, `${lateMs} ms after it was due`);
   }
 
   return {
