@@ -41,15 +41,17 @@ export class GotMessages {
     setImmediate(() => this.#keysOf(got));
   }
 
-  /** Call this in a transaction. */
+  /** Until `write`. */
+  senderOf(step: Step): Sender | undefined {
+    return this.#unwritten.get(step);
+  }
+
+  /** Records the inner ids and the keys. Call this in a transaction. */
   write(step: Step, messageId: number): void {
     const got = this.#unwritten.get(step);
     if (!got) return;
     this.#unwritten.delete(step);
     const { store } = this;
-    store
-      .sql('UPDATE messages SET sender_application = ?, sender_user = ? WHERE id = ?')
-      .run(got.application, got.user, messageId);
     if (got.innerIds)
       store
         .sql('UPDATE messages SET inner_msg_id = ?, inner_correl_id = ? WHERE id = ?')

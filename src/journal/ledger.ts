@@ -71,7 +71,7 @@ export class JournalLedger implements Ledger {
     await this.log.learnRules(notes.flatMap(({ attemptState, failure }) => rulesOf(attemptState, failure?.step)));
     await this.#store.write(() => {
       for (const note of notes) {
-        const id = this.#rows.stay(note);
+        const id = this.#rows.stay(note, note.failure && this.#got.senderOf(note.failure.step));
         if (!note.failure) continue;
         this.log.failed(id, note.failure);
         this.#got.write(note.failure.step, id);
@@ -100,8 +100,8 @@ export class JournalLedger implements Ledger {
     this.#freshStarts.give(intents);
     const taken = intents.map((intent) => {
       const { step, copy, attemptState, bodyHash } = intent;
-      const { id, isNew, earlierBatch } = this.#rows.take(step.ref, batch, at);
-      this.#rows.hashed(id, bodyHash);
+      const details = { sender: this.#got.senderOf(step), bodyHash };
+      const { id, isNew, earlierBatch } = this.#rows.take(step.ref, batch, at, details);
       this.#got.write(step, id);
       // The get found the message under the same token, so the earlier batch did not commit.
       if (earlierBatch !== undefined) {

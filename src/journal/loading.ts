@@ -153,7 +153,7 @@ export class Loading implements Recorder {
   }
 
   #newRow(step: Step, at: number): number {
-    const id = this.rows.fromFile(step.ref, at);
+    const id = this.rows.fromFile(step.ref, at, this.#got.senderOf(step));
     this.#got.write(step, id);
     return id;
   }

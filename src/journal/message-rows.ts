@@ -10,6 +10,7 @@ import {
 import type { Target } from '../message/names.js';
 import { type AttemptState, UNTRIED } from '../rules/match/attempts.js';
 import { type AttemptLog, blobOf, reachedOf } from './attempt-log.js';
+import type { Sender } from './got-messages.js';
 import type { Store } from './store.js';
 
 /** A `from-file` row is a message that `load` read from a dump. Its attempt says whether it reached the queue. */
@@ -41,6 +42,12 @@ interface RecalledRow extends StayRow {
   readonly reached: string | null;
 }
 
+/** What is known of a message only once it has been read whole. */
+interface Details {
+  readonly sender?: Sender | undefined;
+  readonly bodyHash?: BodyHash | undefined;
+}
+
 interface Taken {
   readonly id: number;
   readonly isNew: boolean;
@@ -55,6 +62,12 @@ export const NO_COUNTS = `${ATTEMPT_STATE} = (NULL, NULL, 0, NULL)`;
 
 /** A fingerprint with this many rows, such as those of discarded twins, is too slow to recall for each of them. */
 const SLOW_ROWS = 100;
+
+// These run for every message, so their text is made only once.
+const COUNT = `SELECT count(*) AS n FROM (SELECT 1 FROM messages WHERE identity > ? AND identity < ? LIMIT ${SLOW_ROWS})`;
+const FIND = `SELECT ${ROW} FROM messages WHERE identity = ? AND queue_id = ?`;
+const DEPART = 'UPDATE messages SET state = ?, batch = NULL, rest = NULL, next_at = NULL';
+const DEPART_WITH_COUNTS = `${DEPART}, ${ATTEMPT_STATE} = (?, ?, ?, ?) WHERE id = ?`;
 
 /** Sorts after the rest of any identity. */
 const PAST_ALL_ENDINGS = '\xff'.repeat(100);
@@ -83,8 +96,7 @@ export class MessageRows {
   /** Skips rows that only a manual command wrote. They have no counts, and would hide those of a returned message. */
   recall(fingerprint: Fingerprint, now: number): Recalled {
     const range = rangeOf(fingerprint);
-    const count = `SELECT count(*) AS n FROM (SELECT 1 FROM messages WHERE identity > ? AND identity < ? LIMIT ${SLOW_ROWS})`;
-    const all = this.#store.sql<{ n: number }>(count).get(...range)?.n;
+    const all = this.#store.sql<{ n: number }>(COUNT).get(...range)?.n;
     if (!all) return { messages: [], isSlow: false };
     const rows = this.#store
       .sql<RecalledRow>(
@@ -121,7 +133,8 @@ export class MessageRows {
    * Records that a message is on the queue, and returns its row's id. If a batch has got the message, the note may be
    * out of date, so nothing is changed.
    */
-  stay({ ref, at, attemptState, rest, nextAt, target, inherits, failure, bodyHash = failure?.bodyHash }: Note): number {
+  stay(note: Note, sender: Sender | undefined): number {
+    const { ref, at, attemptState, rest, nextAt, target, inherits, failure, bodyHash = failure?.bodyHash } = note;
     let row = this.#find(ref.identity);
     if (row && row.state !== 'present' && row.state !== 'missing' && inherits !== ref.identity) return row.id;
     const earlier = inherits === undefined || inherits === ref.identity ? undefined : this.#find(inherits);
@@ -130,8 +143,8 @@ export class MessageRows {
       this.#store.sql('UPDATE messages SET identity = ? WHERE id = ?').run(blobOf(ref.identity), earlier.id);
       row = earlier;
     }
-    const id = row?.id ?? this.#insert(ref, at, 'present', undefined);
-    this.hashed(id, bodyHash);
+    const id = row?.id ?? this.#insert(ref, at, 'present', { sender, bodyHash });
+    if (row) this.#addDetails(id, { sender, bodyHash });
     if (earlier && !hasNewTokenOnly) this.#link(earlier, id, at);
     if (row && row.state !== 'present') this.setState(id, 'present', at);
     else if (row && row.keep_ms < this.#historyMs) this.#keepHistory(id);
@@ -154,15 +167,20 @@ export class MessageRows {
   }
 
   /** Records that a batch has got a message. */
-  take(ref: MessageRef, batch: number, at: number): Taken {
+  take(ref: MessageRef, batch: number, at: number, details: Details): Taken {
     const row = this.#find(ref.identity);
-    if (!row) return { id: this.#insert(ref, at, 'in-doubt', batch), isNew: true, earlierBatch: undefined };
+    if (!row) return { id: this.#insert(ref, at, 'in-doubt', details, batch), isNew: true, earlierBatch: undefined };
     this.setState(row.id, 'in-doubt', at, batch);
+    this.#addDetails(row.id, details);
     return { id: row.id, isNew: false, earlierBatch: row.batch ?? undefined };
   }
 
-  hashed(id: number, bodyHash: BodyHash | undefined): void {
+  #addDetails(id: number, { sender, bodyHash }: Details): void {
     if (bodyHash) this.#store.sql('UPDATE messages SET body_hash = ? WHERE id = ?').run(bodyHash, id);
+    if (!sender) return;
+    this.#store
+      .sql('UPDATE messages SET sender_application = ?, sender_user = ? WHERE id = ?')
+      .run(sender.application, sender.user, id);
   }
 
   /** Deletes the empty row of a backed-out batch. It would hide the counts of a returned message. */
@@ -176,18 +194,14 @@ export class MessageRows {
   }
 
   /** Returns the id of a new row, which no handler will take for a message on the queue. */
-  fromFile(ref: MessageRef, at: number): number {
-    return this.#insert(ref, at, 'from-file', undefined);
+  fromFile(ref: MessageRef, at: number, sender: Sender | undefined): number {
+    return this.#insert(ref, at, 'from-file', { sender });
   }
 
   /** Without an `attemptState`, the counts stay as they are. */
   departed(id: number, state: 'moved' | 'discarded', attemptState: AttemptState | undefined): void {
-    const set = 'state = ?, batch = NULL, rest = NULL, next_at = NULL';
-    if (attemptState)
-      this.#store
-        .sql(`UPDATE messages SET ${set}, ${ATTEMPT_STATE} = (?, ?, ?, ?) WHERE id = ?`)
-        .run(state, ...this.#columnsOf(attemptState), id);
-    else this.#store.sql(`UPDATE messages SET ${set} WHERE id = ?`).run(state, id);
+    if (attemptState) this.#store.sql(DEPART_WITH_COUNTS).run(state, ...this.#columnsOf(attemptState), id);
+    else this.#store.sql(`${DEPART} WHERE id = ?`).run(state, id);
   }
 
   setState(id: number, state: StayState, at: number, batch?: number): void {
@@ -234,22 +248,21 @@ export class MessageRows {
   }
 
   #find(identity: Identity): StayRow | undefined {
-    return this.#store
-      .sql<StayRow>(`SELECT ${ROW} FROM messages WHERE identity = ? AND queue_id = ?`)
-      .get(blobOf(identity), this.queueId);
+    return this.#store.sql<StayRow>(FIND).get(blobOf(identity), this.queueId);
   }
 
-  #insert(ref: MessageRef, at: number, state: StayState, batch: number | undefined): number {
+  #insert(ref: MessageRef, at: number, state: StayState, { sender, bodyHash }: Details, batch?: number): number {
     const { identity, length, isPersistent, reason, destQ, destQMgr, deadLetteredAt } = ref;
     const { lastInsertRowid } = this.#store
       .sql(
         `INSERT INTO messages (queue_id, identity, length, persistent, reason, dest_q, dest_qmgr, dead_lettered_at,
-           first_seen_at, state, state_at, run_id, batch, expires_at, keep_ms)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+           first_seen_at, state, state_at, run_id, batch, expires_at, keep_ms, body_hash, sender_application, sender_user)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       )
       .run(
         ...[this.queueId, blobOf(identity), length, Number(isPersistent), reason, destQ, destQMgr, deadLetteredAt],
         ...[at, state, at, this.log.runId, batch, state === 'present' ? null : at + this.#historyMs, this.#historyMs],
+        ...[bodyHash, sender?.application, sender?.user],
       );
     return Number(lastInsertRowid);
   }

@@ -28,9 +28,10 @@ import type { Schedule } from './schedule.js';
 const WINDOW_LOOK_MS = 60_000;
 
 /** Time alone, or an administrator, does not end a rest for one of these. The others are looked at in every pass. */
+// prettier-ignore
 const LASTING: readonly RestCause[] = [
-  ...(['no-header', 'restored', 'no-rule', 'ignored', 'used-up', 'keeps-returning', 'untried', 'undecided'] as const),
-  ...(['mixed-group', 'outside-window'] as const),
+  'no-header', 'restored', 'no-rule', 'ignored', 'used-up', 'keeps-returning', 'untried', 'undecided', 'mixed-group',
+  'outside-window',
 ];
 
 export interface TurnOptions {
@@ -177,7 +178,8 @@ export class Turns {
       const putFailed = cause === 'behind' ? ruling.attemptState.putFailed : wasTried;
       const refusedBy = delivery && scope !== 'message' ? keyOf(delivery.target) : undefined;
       const attemptState = afterFailure(ruling.attemptState, ruling.rule, clock.now(), { putFailed, refusedBy });
-      tracked.attempted(attemptState, clock.elapsed());
+      // A run of one pass makes no second attempt, so there the wait never ends.
+      tracked.attempted(attemptState, once ? Number.MAX_SAFE_INTEGER : clock.elapsed());
       schedule.worked();
     } else if (typeof cause !== 'string') {
       // An early try has shown a fault of its own, so it holds up no other.
@@ -185,7 +187,6 @@ export class Turns {
     } else if (cause !== 'behind' && cause !== 'outside-window' && cause !== 'part-gone') {
       return this.rest(alone.members, cause);
     }
-    if (once && usesAttempt) tracked.attemptedAt = Number.MAX_SAFE_INTEGER;
     // After an attempt each member has its group's counts. Otherwise the first member's outcome stands for them all.
     const whole = usesAttempt ? undefined : group;
     if (whole && tracked.line !== SUBMITTED) return;
