@@ -61,8 +61,6 @@ export interface Problem {
   error: string;
   /** What to do next, a line each. */
   advice: string[];
-  /** For `where` patterns with faults. */
-  diagnostics?: TableDiagnostic[];
 }
 
 export interface QueueName {
@@ -100,10 +98,10 @@ export interface StatusRecord {
   owner: string | null;
   error: string | null;
   mqReason: number | null;
-  /** These three are the console's own. */
-  topReasonName: string | null;
   /** Whether the cause is from the first messages only. */
-  isSample: boolean;
+  sampled: boolean;
+  /** These two are the console's own. */
+  topReasonName: string | null;
   /** What to do about `error`. */
   advice: string[];
 }
@@ -124,7 +122,6 @@ export interface FindResult {
   isCut: boolean;
   /** The places that could not be read. If there are any, "not found" is not certain. */
   problems: string[];
-  notices: string[];
 }
 
 // A queue
@@ -169,7 +166,6 @@ export interface QueueView extends QueueName {
   browsed: number;
   /** When the browse began. Null for a dump. */
   depth: number | null;
-  maxDepth: number | null;
   /** How many match the whole filter. */
   matching: number;
   /** Those for which the filter could not be decided. They are not among `matching`. */
@@ -178,10 +174,8 @@ export interface QueueView extends QueueName {
   causes: CauseView[];
   /** How many messages have some other cause. */
   otherCauses: number;
-  owners: { name: string; count: number }[];
   /** Under the filter, except for its period. Null if no message has a time. */
   chart: Chart | null;
-  hasTable: boolean;
   notices: string[];
 }
 

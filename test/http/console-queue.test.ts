@@ -32,10 +32,6 @@ describe('a queue', () => {
       [null, null, 1, null, null],
     ]);
     expect(view.causes[0].meaning).toContain('MAXDEPTH');
-    expect(view.owners).toEqual([
-      { name: 'payments', count: 3 },
-      { name: 'shop', count: 1 },
-    ]);
     const { startMs, stepMs, series } = view.chart;
     const times = series[0].counts.flatMap((count, at) => Array(count).fill(startMs + at * stepMs));
     expect([series[0].cause, times]).toEqual([view.causes[0].id, [0, 1, 2].map((hour) => LONG_AGO + hour * HOUR)]);

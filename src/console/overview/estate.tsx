@@ -162,9 +162,7 @@ function QueueRow({ record }: { record: QueueRecord }) {
             <>
               {reasonOf({ reason: topReason, reasonName: topReasonName })}
               <small>
-                {[topDestQ && `to ${visible(topDestQ)}`, record.isSample && 'from a sample']
-                  .filter(Boolean)
-                  .join(' · ')}
+                {[topDestQ && `to ${visible(topDestQ)}`, record.sampled && 'from a sample'].filter(Boolean).join(' · ')}
               </small>
             </>
           )

@@ -18,12 +18,10 @@ export function Find({ value, query }: { value: string; query: Query }) {
         <button onClick={asked.retry}>Look again</button>
       </div>
       <Answered asked={asked} doing="Looking on every queue, and in the journals">
-        {({ found, isCut, problems, notices }) => (
+        {({ found, isCut, problems }) => (
           <>
             <Notes tone="warning" lines={problems.length > 0 ? ['Some places could not be read:', ...problems] : []} />
-            <Notes
-              lines={isCut ? ['There are more than these. Search for something more exact.', ...notices] : notices}
-            />
+            <Notes lines={isCut ? ['There are more than these. Search for something more exact.'] : []} />
             <div class="card">
               {found.length === 0 ? (
                 <Empty title={problems.length > 0 ? 'Not found in the places that could be read' : 'Not found'}>

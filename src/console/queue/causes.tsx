@@ -4,15 +4,7 @@ import { setFilter } from '../parts/filters.js';
 import { Bar } from '../parts/values.js';
 import type { CauseColours } from './palette.js';
 
-export function Causes({
-  view,
-  chosen,
-  palette,
-}: {
-  view: QueueView;
-  chosen: string | undefined;
-  palette: CauseColours;
-}) {
+export function Causes({ view, chosen, palette }: { view: QueueView; chosen?: string; palette: CauseColours }) {
   const largest = view.causes[0]?.count ?? 1;
   return (
     <section class="card causes" aria-label="Causes">

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import uPlot from 'uplot';
-import type { Chart, QueueView } from '../../http/api-types.js';
+import type { Chart } from '../../http/api-types.js';
 import type { Query } from '../address.js';
 import { count, time } from '../format.js';
 import { useSize } from '../hooks.js';
@@ -20,15 +20,7 @@ const brief = (typed: string) => typed.replace(/^\d{4}-(.{5})T(.{5}).*Z$/, '$1 $
 
 const setPeriod = (since?: string, until?: string) => setFilter({ 'dead-since': since, 'dead-until': until });
 
-export function TimeChart({
-  view: { chart },
-  query,
-  palette,
-}: {
-  view: QueueView;
-  query: Query;
-  palette: CauseColours;
-}) {
+export function TimeChart({ chart, query, palette }: { chart: Chart | null; query: Query; palette: CauseColours }) {
   const [hovered, setHovered] = useState<number | null>(null);
   const [since, until] = [query['dead-since'], query['dead-until']];
   return (

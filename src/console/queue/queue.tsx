@@ -69,7 +69,7 @@ export function Queue({ name, query }: { name: QueueName; query: Query }) {
               {(view.causes.length > 0 || view.chart) && (
                 <div class="overview">
                   <Causes view={view} chosen={query.cause} palette={palette} />
-                  <TimeChart view={view} query={query} palette={palette} />
+                  <TimeChart chart={view.chart} query={query} palette={palette} />
                 </div>
               )}
               <Messages view={view} filter={filter} query={query} palette={palette} />

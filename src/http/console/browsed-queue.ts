@@ -56,7 +56,7 @@ export class BrowsedQueue {
   async view(given: QueueFilter): Promise<Omit<QueueView, 'kind' | 'origins' | 'notices'>> {
     const { index, post, reach } = this;
     const { filter, search } = await this.#settle(given);
-    const { causes, owners } = tally(index, { ...filter, cause: undefined });
+    const causes = tally(index, { ...filter, cause: undefined });
     const chart = chartOf(index, filter);
     const failed = [index.browse, search?.task].find((task) => task?.state === 'failed' && !task.isStopped);
     // One that was stopped for a newer one is not over: the next request finds that one.
@@ -70,7 +70,6 @@ export class BrowsedQueue {
       browsedAt: new Date(index.browsedAt).toISOString(),
       browsed: index.length,
       depth: index.fill?.depth ?? null,
-      maxDepth: index.fill?.maxDepth ?? null,
       matching: pageOf(index, filter).matching,
       undecided: search?.undecided ?? 0,
       causes: causes.slice(0, MAX_CAUSES).map(({ cause, count, owner = null, oldestMs, newestMs }) => {
@@ -82,11 +81,9 @@ export class BrowsedQueue {
         };
       }),
       otherCauses: causes.slice(MAX_CAUSES).reduce((sum, { count }) => sum + count, 0),
-      owners,
       chart: chart
         ? { ...chart, series: chart.series.map(({ cause, counts }) => ({ cause: cause?.id ?? null, counts })) }
         : null,
-      hasTable: post.settingsOf(reach.queue)['file'] !== undefined,
     };
   }
 

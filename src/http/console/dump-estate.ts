@@ -37,7 +37,7 @@ export async function dumpEstate(dump: HeldDump, orders: Omit<DeskOrders, 'qmgr'
       return [
         {
           ...{ type: 'status', qmgr, queue, kind: 'other', origins: [], depth, maxDepth: null, oldest, owner },
-          ...{ topReason, topReasonName: reasonNameOf(topReason), topDestQ, isSample: false },
+          ...{ topReason, topReasonName: reasonNameOf(topReason), topDestQ, sampled: false },
           ...{ error: problem?.error ?? null, mqReason: null, advice: problem?.advice ?? [] },
         },
       ];

@@ -29,7 +29,6 @@ export function findResult({ found, isCut, unsearched }: Findings, value: string
     }),
     isCut,
     problems: unsearched.map(unsearchedText),
-    notices: [],
   };
 }
 
@@ -53,5 +52,5 @@ export async function findInDump(
   }
   const found = [...exact, ...byText];
   const problems = isAnyUndecided ? ['Some messages have a part that the dump lacks, or that dlqh cannot decode.'] : [];
-  return { found: found.slice(0, MAX_FOUND), isCut: found.length > MAX_FOUND, problems, notices: [] };
+  return { found: found.slice(0, MAX_FOUND), isCut: found.length > MAX_FOUND, problems };
 }

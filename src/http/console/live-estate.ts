@@ -86,9 +86,9 @@ export class LiveEstate implements ConsoleEstate {
 
   async status(qmgr: string | undefined): Promise<StatusRecord[]> {
     const status = await this.#status(qmgr);
-    return statusRecords(status).map(({ sampled, ...record }) => ({
-      ...(record as Omit<StatusRecord, 'topReasonName' | 'isSample' | 'advice'>),
-      ...{ sampled, isSample: sampled, topReasonName: reasonNameOf(record.topReason) },
+    return statusRecords(status).map((record) => ({
+      ...(record as Omit<StatusRecord, 'topReasonName' | 'advice'>),
+      topReasonName: reasonNameOf(record.topReason),
       advice: status.failures.find(({ qmgr }) => qmgr === record.qmgr)?.error.advice.map(withFlags) ?? [],
     }));
   }

@@ -13,9 +13,9 @@ import { fateName, fateText, routeLines, rulesText } from '../../report/table/ro
 import { causeText } from '../../report/text/names.js';
 import { paletteFor } from '../../report/text/text.js';
 import { durationText } from '../../report/text/time.js';
-import type { Api, TableCheckView, TableRoutes } from '../api-types.js';
+import type { Diagnostic } from '../../rules/syntax/diagnostic.js';
+import type { Api, TableCheckView, TableDiagnostic, TableRoutes } from '../api-types.js';
 import { type Post, type ServedQueue, settingsIn } from './post.js';
-import { diagnosticView } from './problems.js';
 
 const PLAIN = paletteFor(false);
 const PATIENCE_MS = 300;
@@ -34,6 +34,11 @@ export async function tableText(post: Post, queue: string): Promise<Api['GET /ap
   const file = fileOf(post, queue);
   if (file === undefined) return { name: null, text: null };
   return { name: basename(file), text: legacyHookDecode(await readTableFile(file, {})) };
+}
+
+function diagnosticView(diagnostic: Diagnostic): TableDiagnostic {
+  const { severity, code, line, column, length, message, hint = null, fix = null } = diagnostic;
+  return { severity, code, line, column, length, message, hint, fix };
 }
 
 export function checked(text: string) {

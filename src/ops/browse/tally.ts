@@ -65,9 +65,9 @@ export function pageOf(index: QueueIndex, filter: IndexFilter, offset = 0, limit
   return page;
 }
 
-/** The causes and the owners of those that match, the largest first. */
+/** The causes of those that match, the largest first. */
 export function tally(index: QueueIndex, filter: IndexFilter) {
-  const [causes, owners] = [new Map<Cause, CauseTotal>(), new Map<string, number>()];
+  const causes = new Map<Cause, CauseTotal>();
   each(index, filter, (_, { cause, owner }, atMs) => {
     let row = causes.get(cause);
     if (!row) causes.set(cause, (row = { cause, count: 0, oldestMs: Infinity, newestMs: -Infinity, owner }));
@@ -75,18 +75,14 @@ export function tally(index: QueueIndex, filter: IndexFilter) {
     if (atMs < row.oldestMs) row.oldestMs = atMs;
     if (atMs > row.newestMs) row.newestMs = atMs;
     if (row.owner !== owner) row.owner = undefined;
-    if (owner !== undefined) owners.set(owner, (owners.get(owner) ?? 0) + 1);
   });
-  return {
-    causes: [...causes.values()].sort((a, b) => b.count - a.count),
-    owners: [...owners].map(([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count),
-  };
+  return [...causes.values()].sort((a, b) => b.count - a.count);
 }
 
 /** It ignores the filter's period, which is chosen on it. Undefined if no message has a time. */
 export function chartOf(index: QueueIndex, given: IndexFilter): TimeChart | undefined {
   const filter = { ...given, period: { since: undefined, until: undefined } };
-  const timed = tally(index, filter).causes.filter(({ oldestMs }) => oldestMs < Infinity);
+  const timed = tally(index, filter).filter(({ oldestMs }) => oldestMs < Infinity);
   if (timed.length === 0) return undefined;
   const firstMs = timed.reduce((least, { oldestMs }) => Math.min(least, oldestMs), Infinity);
   const lastMs = timed.reduce((most, { newestMs }) => Math.max(most, newestMs), -Infinity);
