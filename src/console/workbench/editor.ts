@@ -29,7 +29,7 @@ const colours = ViewPlugin.define(
   { decorations: ({ marks }) => marks },
 );
 
-type TextSpan = Pick<TableDiagnostic, 'line' | 'column' | 'length'>;
+type EditorSpan = Pick<TableDiagnostic, 'line' | 'column' | 'length'>;
 
 export class Editor {
   readonly #view: EditorView;
@@ -56,14 +56,14 @@ export class Editor {
     this.#view.dispatch(setDiagnostics(this.#view.state, marks));
   }
 
-  select(place: TextSpan): void {
+  select(place: EditorSpan): void {
     const { from, to } = this.#span(place);
     this.#view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
     this.#view.focus();
   }
 
   /** Without a place, it replaces the whole table. Either can be undone. */
-  replace(insert: string, place?: TextSpan): void {
+  replace(insert: string, place?: EditorSpan): void {
     const span = place ? this.#span(place) : { from: 0, to: this.#view.state.doc.length };
     this.#view.dispatch({ changes: { ...span, insert } });
     this.#view.focus();
@@ -73,7 +73,7 @@ export class Editor {
     this.#view.destroy();
   }
 
-  #span({ line, column, length }: TextSpan) {
+  #span({ line, column, length }: EditorSpan) {
     const { doc } = this.#view.state;
     const { from, to } = doc.line(Math.max(1, Math.min(doc.lines, line)));
     const start = Math.min(to, from + column - 1);

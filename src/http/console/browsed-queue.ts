@@ -3,7 +3,7 @@ import { type DeadLetter, type ParsedMessage, parseMessage } from '../../message
 import { reasonName } from '../../message/symbols.js';
 import { adviceOn } from '../../ops/browse/causes.js';
 import { IndexSearch } from '../../ops/browse/index-search.js';
-import { type MessageKind, QueueIndex } from '../../ops/browse/queue-index.js';
+import { type IndexKind, QueueIndex } from '../../ops/browse/queue-index.js';
 import { type IndexFilter, chartOf, pageOf, tally } from '../../ops/browse/tally.js';
 import type { Task } from '../../ops/browse/task.js';
 import { Selection } from '../../ops/selection.js';
@@ -28,7 +28,7 @@ const BARE = { md: Descriptor.of(), data: Buffer.alloc(0), length: 0 };
 const SOME_LETTER = parseMessage(BARE, '') as DeadLetter;
 
 /** A message with no more than the reason and the destination of this kind. */
-const sampleOf = ({ cause: { reason }, destQ = '' }: MessageKind): ParsedMessage =>
+const sampleOf = ({ cause: { reason }, destQ = '' }: IndexKind): ParsedMessage =>
   reason === undefined ? parseMessage(BARE) : { ...SOME_LETTER, header: { ...SOME_LETTER.header, reason, destQ } };
 
 export interface QueueFilter {
@@ -105,7 +105,7 @@ export class BrowsedQueue {
     const byKind = new Selection(parseSelection(only(selection, KIND_KEYS)), post.context);
     const search = this.#searchFor(except(selection, COLUMN_KEYS));
     const { 'dead-since': since, 'dead-until': until } = parseSelection(only(selection, PERIOD_KEYS));
-    const taken = new Map<MessageKind, boolean>();
+    const taken = new Map<IndexKind, boolean>();
     const filter: IndexFilter = {
       cause,
       takesKind(kind) {

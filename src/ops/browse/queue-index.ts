@@ -9,7 +9,7 @@ import { type WithSource, browseSource } from './source.js';
 import { Task } from './task.js';
 
 /** The messages that have one reason and exactly one DestQName. A selection by these decides once for them all. */
-export interface MessageKind {
+export interface IndexKind {
   readonly cause: Cause;
   readonly destQ: string | undefined;
   readonly owner: string | undefined;
@@ -25,7 +25,7 @@ export interface IndexSetting {
 export class QueueIndex {
   readonly browsedAt = Date.now();
   readonly headers: HeaderStore;
-  readonly kinds: MessageKind[] = [];
+  readonly kinds: IndexKind[] = [];
   /** For each message: its place in `kinds`, and when it was dead-lettered, or NaN. */
   readonly kindAt: number[] = [];
   readonly timeAt: number[] = [];

@@ -1,6 +1,6 @@
 import type { Period } from '../query/period.js';
 import type { Cause } from './causes.js';
-import type { MessageKind, QueueIndex } from './queue-index.js';
+import type { IndexKind, QueueIndex } from './queue-index.js';
 
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 // prettier-ignore
@@ -13,7 +13,7 @@ const CHARTED_CAUSES = 6;
 /** A filter, in the parts that an index can try at different costs. */
 export interface IndexFilter {
   readonly cause: string | undefined;
-  readonly takesKind: (kind: MessageKind) => boolean;
+  readonly takesKind: (kind: IndexKind) => boolean;
   readonly period: Period;
   /** From a search, by position. */
   readonly matches: readonly boolean[] | undefined;
@@ -40,7 +40,7 @@ export interface TimeChart {
 function each(
   index: QueueIndex,
   filter: IndexFilter,
-  visit: (position: number, kind: MessageKind, atMs: number) => void,
+  visit: (position: number, kind: IndexKind, atMs: number) => void,
 ) {
   const { cause, takesKind, matches, period } = filter;
   const { since = -Infinity, until = Infinity } = period;

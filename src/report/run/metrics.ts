@@ -28,7 +28,7 @@ export const gaugeIn = <L extends string>(registry: Registry, name: keyof typeof
   new Gauge({ name: `dlqh_${name}`, help: GAUGES[name], labelNames, registers: [registry] });
 
 /** What is read at each scrape, and not counted as it happens. Undefined if the handler is not running. */
-type Read = () => (HandlerReading & { readonly residentBytes?: number }) | undefined;
+type ReadHandler = () => (HandlerReading & { readonly residentBytes?: number }) | undefined;
 
 /** A handler's metrics. No label holds an id or a body, and none can take more than a bounded number of values. */
 export class Metrics {
@@ -56,7 +56,7 @@ export class Metrics {
     buckets: [0.01, 0.1, 1, 10, 60, 600],
     registers: [this.#registry],
   });
-  #read: Read | undefined;
+  #read: ReadHandler | undefined;
   #oldestAt: number | undefined;
 
   constructor(
@@ -68,7 +68,7 @@ export class Metrics {
     for (const gauge of [this.#depth, this.#maxDepth, this.#discardsAllowed, this.#resident]) gauge.remove();
   }
 
-  watch({ queueManager, queue }: Target, read: Read): void {
+  watch({ queueManager, queue }: Target, read: ReadHandler): void {
     this.#registry.setDefaultLabels({ qmgr: queueManager, queue });
     this.#read = read;
   }
