@@ -44,6 +44,22 @@ describeWithStandIn('dlqh serve', () => {
     expect([status, stdout]).toEqual([0, expect.stringMatching(/^(\S+Z QMA MY\.DLQ: .*\n){3,}$/)]);
   });
 
+  it('counts each committed attempt in the middle of a drain', async () => {
+    const { mq, qm, bodies } = await site().manager('QMA');
+    qm.addAll('MY.DLQ', letters(numbered(1200)));
+    site().configure({ QMA: handling() });
+    const held = new Promise<void>((reached) => {
+      mq.intercept = ({ verb, count }) =>
+        verb === 'commit' && count === 5 ? (reached(), { hold: new Promise(() => {}) }) : undefined;
+    });
+    const service = await site().serve();
+    await held;
+    await service.shows(new RegExp(`^dlqh_attempts_total.*"moved".* ${bodies('APP.IN').length}$`, 'm'));
+    service.child.kill('SIGKILL');
+    await mq.idle();
+    expect(bodies('APP.IN').length).toBeGreaterThan(20);
+  });
+
   it('serves only its operands, and names the queue in each JSON record', async () => {
     const [a, b] = await site().managers(['QMA', 'QMB']);
     a.qm.add('MY.DLQ', deadLetter());

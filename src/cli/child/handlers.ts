@@ -1,15 +1,15 @@
-import type { AttemptCount, HandleRequest, HandlerReading, RequestOf, TableText } from '../../estate/operations.js';
+import type { HandleRequest, HandlerReading, RequestOf, TableText } from '../../estate/operations.js';
 import { withFieldNames } from '../../ops/errors.js';
 import type { Notice } from '../../ops/context.js';
 import { startHandler } from '../../ops/run/handler.js';
 import { type LoadedTable, compile } from '../../ops/table.js';
-import type { Listener } from '../../ops/work.js';
-import { attemptLabels, sparingly } from '../../report/run/readings.js';
+import { sparingly } from '../../report/run/readings.js';
 import { Health } from '../../report/run/health.js';
 import { Reporter } from '../../report/run/reporter.js';
 import type { Sink } from '../../report/text/sink.js';
 import { paletteFor, plural, printable } from '../../report/text/text.js';
 import { originAdviser } from '../hints/follow-up.js';
+import { HandlerEvents } from './handler-events.js';
 import type { CallContext } from './server.js';
 
 type Context = CallContext<'handle'>;
@@ -23,7 +23,8 @@ export const readings = () => new Map([...running].map(([queue, handler]) => [qu
 
 export async function handle({ queue, settings, keys, table, log }: HandleRequest, context: Context): Promise<void> {
   const { qmgr, signal } = context;
-  const sinks = { out: sinkTo('out', context), err: sinkTo('err', context) };
+  const events = new HandlerEvents(context.emit);
+  const sinks = { out: sinkTo('out', events, context), err: sinkTo('err', events, context) };
   const reporter = new Reporter(sinks, { ...log, namesPlace: true, stop: signal, now: Date.now });
   const notify = ({ text }: Notice) => reporter.say(printable(withFieldNames(text, (name) => `--${name}`)));
   const site = { keys, owners: new Map(), ownerOf: () => undefined };
@@ -49,7 +50,7 @@ export async function handle({ queue, settings, keys, table, log }: HandleReques
     ready: async () => health.signOfLife(),
   });
   // Before the reporter, so that the metrics have counted whatever the log shows.
-  handler.events.subscribe(metricEvents(context));
+  handler.events.subscribe(events);
   handler.events.subscribe(reporter);
   const census = sparingly(() => handler.status()?.census, Date.now);
   running.set(queue, {
@@ -57,12 +58,15 @@ export async function handle({ queue, settings, keys, table, log }: HandleReques
       file = next.file;
       handler.reload(endless(next));
     },
-    read: () => ({
-      isConnected: health.isConnected && !health.hasStalled,
-      isPaused: health.isPaused,
-      census: census(),
-      discardsAllowed: handler.status()?.discardsAllowed,
-    }),
+    read() {
+      events.sendCounts();
+      return {
+        isConnected: health.isConnected && !health.hasStalled,
+        isPaused: health.isPaused,
+        census: census(),
+        discardsAllowed: handler.status()?.discardsAllowed,
+      };
+    },
   });
   await handler.done.finally(() => running.delete(queue));
 }
@@ -73,7 +77,7 @@ function endless({ file, bytes }: TableText): LoadedTable {
   return { ...table, control: { ...table.control, waitMs: Infinity } };
 }
 
-const sinkTo = (stream: 'out' | 'err', { emit, drained }: Context): Sink => ({
+const sinkTo = (stream: 'out' | 'err', events: HandlerEvents, { drained }: Context): Sink => ({
   palette: paletteFor(false),
   isTerminal: false,
   rows: Infinity,
@@ -82,35 +86,6 @@ const sinkTo = (stream: 'out' | 'err', { emit, drained }: Context): Sink => ({
   get stream() {
     return process.stderr;
   },
-  line: (text = '') => emit({ type: 'lines', stream, text }),
+  line: (text = '') => events.send({ type: 'lines', stream, text }),
   drained,
 });
-
-function metricEvents({ emit }: Context): Listener {
-  const counts = new Map<string, AttemptCount>();
-  const flush = () => {
-    if (counts.size > 0) emit({ type: 'attempts', counts: [...counts.values()] });
-    counts.clear();
-  };
-  return {
-    report(event) {
-      if (event.type === 'attempt') {
-        const labels = attemptLabels(event.attempt);
-        const key = `${labels.rule} ${labels.action} ${labels.outcome}`;
-        const known = counts.get(key);
-        if (known) known.count++;
-        else counts.set(key, { labels, count: 1 });
-      } else if (event.type === 'table') {
-        flush();
-        emit({ type: 'table', hash: event.table.hash });
-      } else if (event.type === 'ended') {
-        flush();
-      } else if (event.type === 'interrupted') {
-        emit({ type: event.type });
-      } else if (event.type === 'depth' || event.type === 'pass-ended' || event.type === 'commit-in-doubt') {
-        emit(event);
-      }
-    },
-    ready: async () => flush(),
-  };
-}
