@@ -40,12 +40,11 @@ export class Estate {
   ) {}
 
   /** The caller closes it. */
-  processFor({ name, route }: Member, variables: Variables = {}, threads?: number): QueueManagerProcess {
+  processFor({ name, route }: Member, variables: Variables = {}): QueueManagerProcess {
     const { program, env, notify } = this.context;
     return new QueueManagerProcess(name, {
       program,
       env: { ...env, ...variables },
-      threads,
       route,
       gate: route.password === undefined ? undefined : this.#gateFor(route.settings.user ?? '', route.password),
       turnMs: this.timeoutMs,

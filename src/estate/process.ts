@@ -16,14 +16,10 @@ import {
   type Route,
   type ToChild,
 } from './protocol.js';
-import { threadFreer } from './spare-threads.js';
 
 /** On a busy machine a process can take this long to start, and be this late with a pulse. */
 const START_MS = 60_000;
 const MIN_SILENCE_MS = 5000;
-
-/** libuv's usual pool. */
-const BASE_THREADS = 4;
 
 /** Why an operation in a queue manager's process failed. Its code is `process-ended` if it took the process with it. */
 export class ProcessError extends DlqhError {
@@ -39,8 +35,6 @@ export interface ProcessOptions {
   /** The script that it runs. */
   readonly program: string;
   readonly env: Variables;
-  /** The size of its thread pool, if it is to run many operations at once. */
-  readonly threads: number | undefined;
   readonly route: Route;
   /** Undefined if the route has no password. */
   readonly gate: PasswordGate | undefined;
@@ -70,7 +64,6 @@ export class QueueManagerProcess {
   #child: ChildProcess | undefined;
   readonly #calls = new Map<number, OpenCall>();
   #lastId = 0;
-  #freeThreads: ReturnType<typeof threadFreer> | undefined;
   /** Taken as the process starts, so that the order of connects does not depend on which process is up first. */
   #firstTurn: Promise<Verdict> | undefined;
   #turnTimer: NodeJS.Timeout | undefined;
@@ -122,8 +115,6 @@ export class QueueManagerProcess {
     });
     expectPulse(START_MS);
     if (!this.#child) this.#start();
-    // A handler's waiting browse holds a thread, and a drain a second one.
-    this.#freeThreads?.(2 * this.#calls.size);
     this.#send({ type: 'call', id, name, request, timeoutMs });
     const listeners = [signal && addAbortListener(signal, cancel), hurry && addAbortListener(hurry, cancelInHurry)];
     try {
@@ -146,12 +137,11 @@ export class QueueManagerProcess {
   }
 
   #start(): void {
-    const { program, threads, route, gate, notify } = this.options;
-    const env = { ...this.options.env, ...(threads && { UV_THREADPOOL_SIZE: String(threads) }) };
+    const { program, env, route, gate, notify } = this.options;
     const cannotStart = ({ message }: Error) => `A process could not be started: ${message}.`;
     try {
       // Its stdin closes when this process ends, however that happens. Its stdout must not reach the results.
-      const stdio = ['pipe', 'ignore', 'pipe', 'ipc', 'pipe'] as const;
+      const stdio = ['pipe', 'ignore', 'pipe', 'ipc'] as const;
       this.#child = fork(program, [this.name], { env, execArgv: [], serialization: 'advanced', stdio: [...stdio] });
     } catch (error) {
       return this.#end(cannotStart(error as Error));
@@ -168,8 +158,7 @@ export class QueueManagerProcess {
     if (child.stderr) createInterface(child.stderr).on('line', (text) => notify({ code: 'process-output', text }));
     if (this.#lastId > 1) gate?.distrust();
     this.#firstTurn = gate?.enter(this);
-    this.#freeThreads = threadFreer(child);
-    this.#send({ type: 'route', route, spareThreads: (threads ?? BASE_THREADS) - BASE_THREADS });
+    this.#send({ type: 'route', route });
   }
 
   #hear(message: FromChild): void {

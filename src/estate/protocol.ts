@@ -25,7 +25,7 @@ export interface Failure extends Pick<DlqhError, 'kind' | 'code' | 'problem' | '
 }
 
 export type ToChild =
-  | { readonly type: 'route'; readonly route: Route; readonly spareThreads: number }
+  | { readonly type: 'route'; readonly route: Route }
   | {
       readonly type: 'call';
       readonly id: number;

@@ -20,7 +20,7 @@ const READINGS_MS = 1000;
 /** Older readings are of a process or a connection that hangs. */
 const STALE_MS = 30_000;
 
-/** A handler can use two threads. The pool cannot grow, so it has room for reloads. */
+/** A handler's waiting browse holds a thread, and a drain a second one. The pool cannot grow, so it has room for reloads. */
 const threadsFor = (handlers: number) => Math.min(2 * handlers + 64, 1024);
 const SPARE_THREADS = 4;
 
@@ -158,8 +158,12 @@ export class QueueManagerService {
     this.#closing = sharedController();
     await this.#process?.close();
     this.#threads = threadsFor(next?.handled.length ?? 0);
-    // SQLite's temporary files hold what the journal does, and its folder may be the only one that can be written.
-    this.#process = next && this.estate.processFor(next, { SQLITE_TMPDIR: next.journalFolder }, this.#threads);
+    const variables = {
+      UV_THREADPOOL_SIZE: String(this.#threads),
+      // SQLite's temporary files hold what the journal does, and its folder may be the only one that can be written.
+      SQLITE_TMPDIR: next?.journalFolder,
+    };
+    this.#process = next && this.estate.processFor(next, variables);
   }
 
   async #keepRunning(process: QueueManagerProcess, key: string, stop: AbortSignal): Promise<void> {

@@ -70,7 +70,7 @@ it('fails a call if the program cannot run', async () => {
 
 it('ends with its parent, although its main thread is blocked', async () => {
   const orphan = fork(program, { execArgv: [], serialization: 'advanced', stdio: ['pipe', 'ignore', 'ignore', 'ipc'] });
-  orphan.send({ type: 'route', route, spareThreads: 0 });
+  orphan.send({ type: 'route', route });
   orphan.send({ type: 'call', id: 1, name: 'block' });
   await once(orphan, 'message');
   // The system does this when a parent ends.

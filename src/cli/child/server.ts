@@ -1,6 +1,5 @@
 import type { EventOf, OperationName, RequestOf, ResultOf } from '../../estate/operations.js';
 import { CANCEL_PATIENCE_MS, type Failure, type FromChild, PULSE_SHARE, type ToChild } from '../../estate/protocol.js';
-import { parkThreads } from '../../estate/spare-threads.js';
 import { BackoutError, MqError, PasswordError, TokenError } from '../../mq/errors.js';
 import type { Connector } from '../../ops/connect/connector.js';
 import type { Notice } from '../../ops/context.js';
@@ -67,8 +66,7 @@ export function serveParent(table: OperationTable): void {
   process.on('message', (message: ToChild) => {
     switch (message.type) {
       case 'route':
-        connections = new Connections(message.route, send);
-        return parkThreads(message.spareThreads);
+        return void (connections = new Connections(message.route, send));
       case 'call':
         return void (connections && !isEnding && run(message, connections));
       case 'turn':
