@@ -6,7 +6,7 @@ import type { Config } from '../estate/config.js';
 import { dumpEstate } from '../http/console/dump-estate.js';
 import type { ConsoleEstate } from '../http/console/estate.js';
 import { LiveEstate } from '../http/console/live-estate.js';
-import { siteOf } from '../http/console/post.js';
+import { siteOf } from '../http/console/backend.js';
 import { serveConsole } from '../http/console/server.js';
 import { connectorFields } from '../ops/connect/connector.js';
 import type { Notice } from '../ops/context.js';

@@ -3,7 +3,7 @@ import { MAX_UNIT_OF_WORK_MS, msgIdOf } from '../engine/index.js';
 import type { KeyDefinitions } from '../inspect/keys/definitions.js';
 import { type JournalFindings, findInJournals } from '../ops/query/find-in-journals.js';
 import type { JournalPlace } from '../ops/query/histories.js';
-import { type Sighting, departureOf, lastSightings } from '../ops/query/sightings.js';
+import { type SeenStay, departureOf, lastStays } from '../ops/query/stays.js';
 import { Sought } from '../ops/query/sought.js';
 import { journalsFor } from './config-journals.js';
 import type { Overrides } from './config-settings.js';
@@ -25,7 +25,7 @@ export interface FindRequest {
 }
 
 /** The last that is known of one message. */
-export interface Found extends Sighting {
+export interface Found extends SeenStay {
   /** What the configuration or the user calls its queue manager. */
   readonly qmgr: string;
   /** `on-record` was on its queue when dlqh last looked, and that queue was not read now. `vanished` is there no more. */
@@ -72,7 +72,7 @@ export async function findInEstate(estate: Estate, request: FindRequest): Promis
   const sought = new Sought(value);
   const readJournals = (only?: readonly string[]) => findInJournals(request.journals, sought, limit + 1, only);
   // A message on record is followed by its id, because it may have been repaired, or the keys may have changed.
-  const known = new Set((await readJournals()).sightings.map(({ ref }) => msgIdOf(ref.identity)));
+  const known = new Set((await readJournals()).seen.map(({ ref }) => msgIdOf(ref.identity)));
   const search = { value, keys, isExact, limit, known, discoveryMs: estate.timeoutMs / 2 };
   const answers = await estate.onEach(members, 'find', ({ listed }) => ({ ...search, listed }), { signal });
   signal?.throwIfAborted();
@@ -97,12 +97,12 @@ function findingsOf(
   known: ReadonlySet<string>,
 ): Findings {
   const results = answers.flatMap((one) => ('result' in one ? { ...one.result, member: one.member } : []));
-  const answerFor = ({ sandbox, queueManager }: Sighting) =>
+  const answerFor = ({ sandbox, queueManager }: SeenStay) =>
     answers.find((one) => sandboxOf(one.member) === sandbox && (sandbox !== '' || queueManager === realNameOf(one)));
   const onQueues = results.flatMap(({ messages, name, member }) =>
     messages.map((one) => ({ ...one, queueManager: name, sandbox: sandboxOf(member), isOnQueue: true })),
   );
-  const found = lastSightings([...onQueues, ...journals.sightings]).map((one): Found => {
+  const found = lastStays([...onQueues, ...journals.seen]).map((one): Found => {
     const answer = answerFor(one);
     const result = answer && 'result' in answer && !answer.result.isCut ? answer.result : undefined;
     const wasLookedFor = [...(result?.read ?? [])].flat().includes(one.queue) && known.has(msgIdOf(one.ref.identity));
@@ -124,10 +124,10 @@ function findingsOf(
   };
 }
 
-function fateOf(sighting: Sighting, wasLookedFor: boolean): Pick<Found, 'fate' | 'at'> {
-  const { isOnQueue, ref, record } = sighting;
+function fateOf(stay: SeenStay, wasLookedFor: boolean): Pick<Found, 'fate' | 'at'> {
+  const { isOnQueue, ref, record } = stay;
   if (isOnQueue) return { fate: 'present', at: ref.deadLetteredAt };
-  const departure = departureOf(sighting);
+  const departure = departureOf(stay);
   if (departure && departure.outcome !== 'failed') return { fate: departure.outcome, at: departure.at };
   if (record?.stay.state === 'missing') return { fate: 'vanished', at: record.stay.stateAt };
   return wasLookedFor ? { fate: 'vanished', at: Date.now() } : { fate: 'on-record', at: ref.deadLetteredAt };

@@ -6,7 +6,7 @@ import { parseMessage } from '../../src/message/parsed-message.js';
 import { browseAll } from '../../src/mq/cursor.js';
 import { eraseRequest, planErase } from '../../src/ops/change/erase.js';
 import { findInJournals } from '../../src/ops/query/find-in-journals.js';
-import { departureOf, lastSightings } from '../../src/ops/query/sightings.js';
+import { departureOf, lastStays } from '../../src/ops/query/stays.js';
 import { Sought } from '../../src/ops/query/sought.js';
 import { parseRequest } from '../../src/ops/request.js';
 import { DLQ } from '../kit/engine.js';
@@ -27,11 +27,11 @@ const again = (id, options?) => order(id, { md: { msgId: 'same' }, at: rig.clock
 
 /** What became of each message. Every message on these queues is taken for a match. */
 async function fates(value, queues = [DLQ], journal = rig.file) {
-  const { sightings } = await findInJournals([{ journal, sandbox: undefined }], new Sought(value), 1000);
+  const { seen } = await findInJournals([{ journal, sandbox: undefined }], new Sought(value), 1000);
   for (const queue of queues) {
     for await (const one of browseAll(await rig.connect(), queue)) {
       const ref = refOf(parseMessage(one), identify(one, one.token));
-      sightings.push({
+      seen.push({
         queueManager: 'QMA',
         queue,
         sandbox: '',
@@ -42,7 +42,7 @@ async function fates(value, queues = [DLQ], journal = rig.file) {
       });
     }
   }
-  return lastSightings(sightings).map((one) => departureOf(one)?.outcome ?? `on ${one.queue}`);
+  return lastStays(seen).map((one) => departureOf(one)?.outcome ?? `on ${one.queue}`);
 }
 
 describe('a search gives one answer for a message', () => {

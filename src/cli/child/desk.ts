@@ -3,16 +3,18 @@ import { once } from 'node:events';
 import type { RequestOf } from '../../estate/operations.js';
 import { Desk } from '../../http/console/desk.js';
 import type { DeskMethod } from '../../http/console/estate.js';
-import { type DeskOrders, postOf } from '../../http/console/post.js';
+import { type BackendSettings, backendOf } from '../../http/console/backend.js';
 import { withQueue } from '../../ops/connect/open-queue.js';
 import type { CallContext } from './server.js';
 
 let desk: Desk | undefined;
 
 /** The console's desk for this queue manager, until it is cancelled and its runs have settled. */
-export async function keepDesk(orders: unknown, { connector, qmgr, signal }: CallContext<'keepDesk'>): Promise<void> {
+export async function keepDesk(settings: unknown, { connector, qmgr, signal }: CallContext<'keepDesk'>): Promise<void> {
   desk = new Desk(
-    postOf(orders as DeskOrders, (queue, access, work) => withQueue(connector(access), { qmgr, queue }, work)),
+    backendOf(settings as BackendSettings, (queue, access, work) =>
+      withQueue(connector(access), { qmgr, queue }, work),
+    ),
   );
   if (!signal.aborted) await once(signal, 'abort');
   await desk.close();

@@ -24,7 +24,7 @@ export const OPERATIONS: OperationTable = {
     watchQueues(connector('read'), qmgr, request, { ...context, onReading: (queues) => (emit(queues), drained()) }),
   handle: async (request, context) => (await (handlers ??= import('./handlers.js'))).handle(request, context),
   reload: async (request) => (await handlers)?.reload(request),
-  keepDesk: async (orders, context) => (await (desk ??= import('./desk.js'))).keepDesk(orders, context),
+  keepDesk: async (settings, context) => (await (desk ??= import('./desk.js'))).keepDesk(settings, context),
   askDesk: async (request) => (await desk)?.askDesk(request),
   readings: async () => ({
     residentBytes: process.memoryUsage.rss(),

@@ -11,7 +11,7 @@ import type { AnyDesk, ConsoleEstate } from './estate.js';
 import { headers, ownPagesOnly, sizeLimit, tokenRequired } from './guards.js';
 import type { HeldView } from './held-plan.js';
 import { Histories } from './history.js';
-import type { GivenValues } from './post.js';
+import type { GivenValues } from './backend.js';
 import { forbidden, noBodies, notFound, problemOf, statusOf } from './problems.js';
 import { REQUESTS, read } from './requests.js';
 import { COPY_KEYS, SELECTION_KEYS, admit, requireKnown } from './selections.js';

@@ -9,7 +9,7 @@ import type { Task } from '../../ops/browse/task.js';
 import { Selection } from '../../ops/selection.js';
 import { isoTime } from '../../report/text/time.js';
 import type { QueueView, Rows } from '../api-types.js';
-import { type GivenValues, type Post, type ServedQueue, except, only } from './post.js';
+import { type Backend, type GivenValues, type ServedQueue, except, only } from './backend.js';
 import { problemOf } from './problems.js';
 import { remedyOf, rowOf } from './rows.js';
 import { parseSelection } from './selections.js';
@@ -42,19 +42,19 @@ export class BrowsedQueue {
   readonly #searches = new Map<string, IndexSearch>();
 
   constructor(
-    private readonly post: Post,
+    private readonly backend: Backend,
     readonly reach: ServedQueue,
   ) {
     const { queue, origin } = reach;
     this.index = new QueueIndex({
-      withSource: (work) => post.onQueue(queue, 'read', work),
+      withSource: (work) => backend.onQueue(queue, 'read', work),
       origin,
-      ownerOf: post.ownerOf,
+      ownerOf: backend.ownerOf,
     });
   }
 
   async view(given: QueueFilter): Promise<Omit<QueueView, 'kind' | 'origins' | 'notices'>> {
-    const { index, post, reach } = this;
+    const { index, backend, reach } = this;
     const { filter, search } = await this.#settle(given);
     const causes = tally(index, { ...filter, cause: undefined });
     const chart = chartOf(index, filter);
@@ -64,7 +64,7 @@ export class BrowsedQueue {
     const busy = isBusy(index.browse) ? 'browsing' : isBusy(search?.task) && 'searching';
     const time = (atMs: number) => (Number.isFinite(atMs) ? isoTime(atMs) : null);
     return {
-      ...{ qmgr: post.qmgr, queue: reach.queue, origin: reach.origin ?? null },
+      ...{ qmgr: backend.qmgr, queue: reach.queue, origin: reach.origin ?? null },
       state: failed ? 'failed' : busy || 'ready',
       problem: failed ? problemOf(failed.error) : null,
       browsedAt: new Date(index.browsedAt).toISOString(),
@@ -88,9 +88,9 @@ export class BrowsedQueue {
   }
 
   async rows(given: QueueFilter, offset: number, limit: number): Promise<Rows> {
-    const { index, post } = this;
+    const { index, backend } = this;
     const { matching, positions } = pageOf(index, (await this.#settle(given)).filter, offset, limit);
-    const rows = positions.map((position) => rowOf(index.headers.at(position), post));
+    const rows = positions.map((position) => rowOf(index.headers.at(position), backend));
     return { browsedAt: new Date(index.browsedAt).toISOString(), matching, offset, rows };
   }
 
@@ -100,9 +100,9 @@ export class BrowsedQueue {
   }
 
   async #settle({ cause, selection }: QueueFilter) {
-    const { index, post } = this;
+    const { index, backend } = this;
     const now = Date.now();
-    const byKind = new Selection(parseSelection(only(selection, KIND_KEYS)), post.context);
+    const byKind = new Selection(parseSelection(only(selection, KIND_KEYS)), backend.context);
     const search = this.#searchFor(except(selection, COLUMN_KEYS));
     const { 'dead-since': since, 'dead-until': until } = parseSelection(only(selection, PERIOD_KEYS));
     const taken = new Map<IndexKind, boolean>();
@@ -122,7 +122,7 @@ export class BrowsedQueue {
 
   #searchFor(given: GivenValues): IndexSearch | undefined {
     if (Object.keys(given).length === 0) return undefined;
-    const { context, bodies } = this.post;
+    const { context, bodies } = this.backend;
     const key = JSON.stringify(Object.entries(given).sort(([a], [b]) => a.localeCompare(b)));
     const search =
       this.#searches.get(key) ?? new IndexSearch(this.index, new Selection(parseSelection(given), context), bodies);

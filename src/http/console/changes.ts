@@ -21,7 +21,7 @@ import { bulkLines, countLines, originalText, repairLines } from '../../report/c
 import { keepingLines } from '../../report/run/attempts.js';
 import { plural, printable, when } from '../../report/text/text.js';
 import type { PlanRequest, PlanView } from '../api-types.js';
-import { type GivenValues, except, settingsIn } from './post.js';
+import { type GivenValues, except, settingsIn } from './backend.js';
 import { readRowId, rowIdOf } from './rows.js';
 
 const [BODY_FILE, IDS_FILE] = ['body.txt', 'msgids.txt'];

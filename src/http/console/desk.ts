@@ -3,7 +3,7 @@ import { BrowsedQueue, type QueueFilter } from './browsed-queue.js';
 import type { ChangeRequest } from './changes.js';
 import { HeldPlan } from './held-plan.js';
 import { bodyView, messageView } from './message-view.js';
-import type { Post, ServedQueue } from './post.js';
+import type { Backend, ServedQueue } from './backend.js';
 import { notFound } from './problems.js';
 import { tableRoutes, tableText } from './workbench.js';
 
@@ -27,7 +27,7 @@ export class Desk {
   readonly #plans = new Map<string, HeldPlan>();
   readonly #drafts = new Map<string, AbortController>();
 
-  constructor(private readonly post: Post) {}
+  constructor(private readonly backend: Backend) {}
 
   view(reach: ServedQueue, filter: QueueFilter, refresh: boolean) {
     if (refresh) this.#forget((one) => one.reach.queue === reach.queue);
@@ -39,15 +39,15 @@ export class Desk {
   }
 
   message(reach: ServedQueue, id: string) {
-    return messageView(this.post, reach, id, () => this.#browsed(reach).index);
+    return messageView(this.backend, reach, id, () => this.#browsed(reach).index);
   }
 
   body(reach: ServedQueue, id: string) {
-    return bodyView(this.post, reach, id, this.#queues.get(JSON.stringify(reach))?.index);
+    return bodyView(this.backend, reach, id, this.#queues.get(JSON.stringify(reach))?.index);
   }
 
   table({ queue }: ServedQueue) {
-    return tableText(this.post, queue);
+    return tableText(this.backend, queue);
   }
 
   /** Each pause in typing asks anew, so a newer draft ends the work on the last. */
@@ -55,11 +55,11 @@ export class Desk {
     const draft = new AbortController();
     this.#drafts.get(reach.queue)?.abort(refused('superseded', 'A newer draft of the table is being tried.'));
     this.#drafts.set(reach.queue, draft);
-    return tableRoutes(this.post, reach, text, isTrial ? undefined : this.#browsed(reach).index, draft.signal);
+    return tableRoutes(this.backend, reach, text, isTrial ? undefined : this.#browsed(reach).index, draft.signal);
   }
 
   async plan(id: string, change: ChangeRequest) {
-    const plan = await HeldPlan.make(id, this.post, change);
+    const plan = await HeldPlan.make(id, this.backend, change);
     let weight = plan.weight;
     for (const [rank, old] of [...this.#plans.values()].reverse().entries()) {
       weight += old.weight;
@@ -112,7 +112,7 @@ export class Desk {
   #browsed(reach: ServedQueue): BrowsedQueue {
     this.#forget(({ index }) => index.browse.state === 'failed' && Date.now() - index.browse.failedAt > RETRY_MS);
     const key = JSON.stringify(reach);
-    const browsed = this.#queues.get(key) ?? new BrowsedQueue(this.post, reach);
+    const browsed = this.#queues.get(key) ?? new BrowsedQueue(this.backend, reach);
     this.#queues.delete(key);
     this.#queues.set(key, browsed);
     const spare = [...this.#queues.values()].slice(0, -MAX_INDEXES);

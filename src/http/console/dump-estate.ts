@@ -4,27 +4,34 @@ import type { StatusRecord } from '../api-types.js';
 import { Desk } from './desk.js';
 import { type ConsoleEstate, outOfReach, reasonNameOf } from './estate.js';
 import { findInDump } from './find.js';
-import { type DeskOrders, postOf } from './post.js';
+import { type BackendSettings, backendOf } from './backend.js';
 import { readOrigin } from './selections.js';
 
 /** A dump, as one queue. It has the names that its first message gives. */
-export async function dumpEstate(dump: HeldDump, orders: Omit<DeskOrders, 'qmgr' | 'queues'>): Promise<ConsoleEstate> {
+export async function dumpEstate(
+  dump: HeldDump,
+  settings: Omit<BackendSettings, 'qmgr' | 'queues'>,
+): Promise<ConsoleEstate> {
   let [queueManager, queue] = ['', 'DUMP'];
   for await (const { origin } of dump.messages()) {
     [queueManager, queue] = [origin.queueManager ?? '', origin.queue || queue];
     break;
   }
   const [qmgr, source] = [queueManager || 'DUMP', dumpSource(dump, { queueManager, queue })];
-  const post = postOf({ ...orders, qmgr, queues: new Map() }, (_queue, _access, work) => work(source));
-  const desk = new Desk(post);
+  const backend = backendOf({ ...settings, qmgr, queues: new Map() }, (_queue, _access, work) => work(source));
+  const desk = new Desk(backend);
   const requireOwn = (name = qmgr) => {
     if (name !== qmgr) throw outOfReach('queue manager');
   };
   return {
-    ...{ bodies: post.bodies, context: post.context },
+    ...{ bodies: backend.bodies, context: backend.context },
     session: async () => ({
-      ...{ source: 'dump', bodies: post.bodies, queueManagers: [{ name: qmgr, isSandbox: false, requireNote: false }] },
-      ...{ owners: [...orders.site.owners.keys()], keys: post.bodies ? [...orders.site.keys.keys()] : [] },
+      ...{
+        source: 'dump',
+        bodies: backend.bodies,
+        queueManagers: [{ name: qmgr, isSandbox: false, requireNote: false }],
+      },
+      ...{ owners: [...settings.site.owners.keys()], keys: backend.bodies ? [...settings.site.keys.keys()] : [] },
     }),
     async status(name): Promise<StatusRecord[]> {
       requireOwn(name);
@@ -42,7 +49,7 @@ export async function dumpEstate(dump: HeldDump, orders: Omit<DeskOrders, 'qmgr'
         },
       ];
     },
-    find: (value) => findInDump(source, post, value),
+    find: (value) => findInDump(source, backend, value),
     async reach(name) {
       requireOwn(name.qmgr);
       if (name.queue !== queue) throw outOfReach('queue');

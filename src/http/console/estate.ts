@@ -4,7 +4,7 @@ import type { Context } from '../../ops/context.js';
 import type { JournalPlace } from '../../ops/query/histories.js';
 import type { FindResult, QueueName, QueueView, Session, StatusRecord } from '../api-types.js';
 import type { Desk } from './desk.js';
-import type { ServedQueue } from './post.js';
+import type { ServedQueue } from './backend.js';
 import { notFound } from './problems.js';
 
 export type DeskMethod = Exclude<keyof Desk, 'close'>;

@@ -3,14 +3,14 @@ import type { Findings, Found } from '../../estate/find.js';
 import { keysOf } from '../../inspect/keys/extract.js';
 import { deadLetteredAt } from '../../message/parsed-message.js';
 import { type Browsable, browseSource } from '../../ops/browse/source.js';
-import { departureOf } from '../../ops/query/sightings.js';
+import { departureOf } from '../../ops/query/stays.js';
 import { Sought } from '../../ops/query/sought.js';
 import { foundRecord, unsearchedText } from '../../report/estate/find.js';
 import { actorText } from '../../report/history/history.js';
 import { isoTime } from '../../report/text/time.js';
 import { textSearch } from '../../rules/match/text-search.js';
 import type { FindResult } from '../api-types.js';
-import type { Post } from './post.js';
+import type { Backend } from './backend.js';
 
 export const MAX_FOUND = 1000;
 
@@ -35,7 +35,7 @@ export function findResult({ found, isCut, unsearched }: Findings, value: string
 /** The same ways of matching, in a dump. */
 export async function findInDump(
   source: Browsable,
-  { qmgr, bodies, context }: Post,
+  { qmgr, bodies, context }: Backend,
   value: string,
 ): Promise<FindResult> {
   const [sought, hasText] = [new Sought(value), textSearch(value)];

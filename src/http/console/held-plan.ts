@@ -14,7 +14,7 @@ import { targetText } from '../../report/text/names.js';
 import { count, paletteFor } from '../../report/text/text.js';
 import type { PlanView } from '../api-types.js';
 import { type ChangeRequest, prepare } from './changes.js';
-import type { GivenValues, Post } from './post.js';
+import type { Backend, GivenValues } from './backend.js';
 import { type Preview, previewOf } from './preview.js';
 import { problemOf } from './problems.js';
 
@@ -37,29 +37,29 @@ export class HeldPlan {
   #result: PlanResult | undefined;
   readonly #keepsCopies: boolean;
 
-  static async make(id: string, post: Post, change: ChangeRequest): Promise<HeldPlan> {
-    const { planner, isMarked, command } = prepare(change, post.settingsOf(change.queue));
+  static async make(id: string, backend: Backend, change: ChangeRequest): Promise<HeldPlan> {
+    const { planner, isMarked, command } = prepare(change, backend.settingsOf(change.queue));
     const { verb, flags } = command();
     const notices: string[] = [];
     const context = {
-      ...post.context,
+      ...backend.context,
       isMarked,
       notify: ({ text, details = [] }: Notice) => void notices.push([withFlags(text), ...details].join(' ')),
-      command: ['console:', 'dlqh', verb, post.qmgr, change.queue, ...flagWords(flags)],
+      command: ['console:', 'dlqh', verb, backend.qmgr, change.queue, ...flagWords(flags)],
     };
-    return post.onQueue(change.queue, 'read', async (source) => {
+    return backend.onQueue(change.queue, 'read', async (source) => {
       if (!source.connection) throw badInput('A dump cannot be changed.', 'Try changes on a sandbox made from it.');
       const planned = await planner({ ...source }, context);
-      const preview = await previewOf(planned, post.bodies);
+      const preview = await previewOf(planned, backend.bodies);
       const same = command(planned.plan.steps);
       preview.warnings.push(...notices, ...same.warnings);
-      return new HeldPlan(id, post, change, planned.plan, preview, same);
+      return new HeldPlan(id, backend, change, planned.plan, preview, same);
     });
   }
 
   private constructor(
     readonly id: string,
-    private readonly post: Post,
+    private readonly backend: Backend,
     readonly change: ChangeRequest,
     plan: Plan,
     private readonly preview: Preview,
@@ -83,14 +83,14 @@ export class HeldPlan {
 
   /** Starts it. A refusal leaves it as it was. */
   start(given: unknown, onEnd: () => void): void {
-    const [plan, { post, change }] = [this.#plan, this];
+    const [plan, { backend, change }] = [this.#plan, this];
     if (!plan || this.task) throw refused('already-run', 'A plan runs only once.', 'Make a new one.');
     const { note } = parseRequest(noteRequest, given);
-    requireNote({ ...post.settingsOf(change.queue), note });
+    requireNote({ ...backend.settingsOf(change.queue), note });
     const listener = { report: (event: WorkEvent) => this.#hear(event), ready: () => setImmediate() };
     this.task = new Task(async (signal) => {
       try {
-        await post.onQueue(change.queue, 'write', async (source) => {
+        await backend.onQueue(change.queue, 'write', async (source) => {
           assert(source.connection, 'A dump has no plans');
           await plan.execute({ consent: true, note: note?.trim() ? note : undefined, signal, listener, on: source });
         });
@@ -102,14 +102,14 @@ export class HeldPlan {
   }
 
   view(): HeldView {
-    const { id, post, change, task } = this;
+    const { id, backend, change, task } = this;
     const { files, verb, flags } = this.command;
     const result = task?.state === 'running' ? undefined : this.#result;
     const failures = [...this.#failures].map(([text, amount]) => `${count(amount)} failed: ${text}`);
     return {
-      ...{ id, action: change.action, qmgr: post.qmgr, queue: change.queue, ...this.preview },
+      ...{ id, action: change.action, qmgr: backend.qmgr, queue: change.queue, ...this.preview },
       ...{ command: { verb, flags }, commandFiles: files, lapsesAt: new Date(this.lapsesAt).toISOString() },
-      requireNote: post.settingsOf(change.queue)['require-note'] === true,
+      requireNote: backend.settingsOf(change.queue)['require-note'] === true,
       state: this.#state,
       progress: { ...this.#progress, gone: result?.totals.gone ?? 0 },
       outcome: result ? [...failures, ...totalsLines(result.totals, paletteFor(false))] : [],

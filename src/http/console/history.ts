@@ -26,7 +26,7 @@ import type {
   StoryView,
 } from '../api-types.js';
 import { type ConsoleEstate, type ServedJournal, reasonNameOf } from './estate.js';
-import { type GivenValues, except } from './post.js';
+import { type GivenValues, except } from './backend.js';
 import { problemOf } from './problems.js';
 import { keyViews } from './rows.js';
 import { admit, keysOf } from './selections.js';

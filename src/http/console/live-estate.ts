@@ -13,7 +13,7 @@ import { withFlags } from '../../report/text/flags.js';
 import type { QueueName, StatusRecord } from '../api-types.js';
 import { type ConsoleEstate, type ReachedQueue, type ServedJournal, outOfReach, reasonNameOf } from './estate.js';
 import { MAX_FOUND, findResult } from './find.js';
-import { type DeskOrders, contextOf, siteOf } from './post.js';
+import { type BackendSettings, contextOf, siteOf } from './backend.js';
 import { RemoteDesk } from './remote-desk.js';
 import { readOrigin } from './selections.js';
 
@@ -54,7 +54,7 @@ export class LiveEstate implements ConsoleEstate {
       const member = isListed ? given : { ...given, listed: [...given.listed, { queue }] };
       // A sandbox cannot hang, but it can be too busy to say so.
       const timeoutMs = isSandbox(member) ? undefined : processes.timeoutMs;
-      const remote = new RemoteDesk(processes.processFor(member), () => this.#ordersFor(manager), timeoutMs);
+      const remote = new RemoteDesk(processes.processFor(member), () => this.#backendSettingsOf(manager), timeoutMs);
       const manager: ServedManager = { member, remote, name: member.name, wasAsked: false };
       return manager;
     });
@@ -182,7 +182,7 @@ export class LiveEstate implements ConsoleEstate {
     return settingsFor(config, { qmgr: isNamesake ? member.name : name, queue }, this.setting).settings;
   }
 
-  #ordersFor(manager: ServedManager): DeskOrders {
+  #backendSettingsOf(manager: ServedManager): BackendSettings {
     const { config, bodies } = this.setting;
     const queues = [...(config?.queueManagers.values() ?? [])].flatMap((entry) => [...entry.queues.keys()]);
     return {

@@ -18,7 +18,7 @@ import { paletteFor } from '../../report/text/text.js';
 import { bytesToRoute } from '../../rules/match/route.js';
 import type { BodyView, FieldView, MessageView, RuleView } from '../api-types.js';
 import { layOutJson, layOutXml } from './layout.js';
-import type { Post, ServedQueue } from './post.js';
+import type { Backend, ServedQueue } from './backend.js';
 import { notFound, problemOf } from './problems.js';
 import { keyViews, readRowId, remedyOf, rowIdOf, rowOf } from './rows.js';
 import { tableInUse } from './workbench.js';
@@ -54,16 +54,21 @@ async function membersOf(message: BrowsedMessage, index: QueueIndex, queueManage
 }
 
 /** All but its story, which is in the journal. */
-export async function messageView(post: Post, { queue, origin }: ServedQueue, id: string, indexOf: () => QueueIndex) {
+export async function messageView(
+  backend: Backend,
+  { queue, origin }: ServedQueue,
+  id: string,
+  indexOf: () => QueueIndex,
+) {
   const problems: string[] = [];
-  const table = await tableInUse(post, queue).catch((error: unknown) => void problems.push(problemOf(error).error));
-  const toRoute = (message: ParsedMessage) => (table && post.bodies ? bytesToRoute(table, message) : 0);
-  const definitions = post.context.site?.keys;
+  const table = await tableInUse(backend, queue).catch((error: unknown) => void problems.push(problemOf(error).error));
+  const toRoute = (message: ParsedMessage) => (table && backend.bodies ? bytesToRoute(table, message) : 0);
+  const definitions = backend.context.site?.keys;
   const bytesNeeded = (message: ParsedMessage) =>
-    post.bodies ? Math.max(bytesToShow(message, {}), toRoute(message), bytesForKeys(definitions)(message)) : 0;
-  return post.onQueue(queue, 'read', async (source): Promise<Omit<MessageView, 'story'>> => {
+    backend.bodies ? Math.max(bytesToShow(message, {}), toRoute(message), bytesForKeys(definitions)(message)) : 0;
+  return backend.onQueue(queue, 'read', async (source): Promise<Omit<MessageView, 'story'>> => {
     const found = await find(source, id, { origin, bytesNeeded }, readRowId(id).token ? undefined : indexOf());
-    const message = post.bodies ? found : withoutContent(found);
+    const message = backend.bodies ? found : withoutContent(found);
     const part = partOf(message);
     const members = part ? await membersOf(message, indexOf(), source.queueManager) : [message];
     const others = members.filter(({ token }) => !token.equals(message.token));
@@ -74,25 +79,25 @@ export async function messageView(post: Post, { queue, origin }: ServedQueue, id
       const tokens = others.filter(lacks).map(({ token }) => token);
       yield* lookUp(source, tokens, { origin, bytesNeeded: toRoute });
     }
-    const context = { ...post.context, isMarked: (one: ParsedMessage) => rowIdOf(one) === rowIdOf(message) };
+    const context = { ...backend.context, isMarked: (one: ParsedMessage) => rowIdOf(one) === rowIdOf(message) };
     const shown = showMessages(Object.assign({ ...source }, { read }), { origin }, table, context);
     for await (const { anatomy, group, explanation } of shown) {
       const { meaning, remedy } = adviceOn(causeOf(message, source.queueManager), source);
       const { format, ccsid, length } = anatomy.body;
       const isFinal = part && indexOf().browse.state === 'done';
       return {
-        ...{ ...rowOf(message, post), meaning: meaning.text, remedy: remedyOf(remedy) },
-        headers: headersOf(anatomy, post.bodies),
-        properties: post.bodies ? anatomy.properties.map(({ name, value = null }) => ({ name, value })) : null,
-        keys: post.bodies ? keyViews(keysOf(message, definitions)) : null,
+        ...{ ...rowOf(message, backend), meaning: meaning.text, remedy: remedyOf(remedy) },
+        headers: headersOf(anatomy, backend.bodies),
+        properties: backend.bodies ? anatomy.properties.map(({ name, value = null }) => ({ name, value })) : null,
+        keys: backend.bodies ? keyViews(keysOf(message, definitions)) : null,
         body: { format, ccsid, length },
-        problems: [...(post.bodies ? anatomy.problems : []), ...problems],
+        problems: [...(backend.bodies ? anatomy.problems : []), ...problems],
         group:
           part && group
             ? {
                 groupId: part.groupId,
                 text: [`It is ${partText(part)}.`, `The group has ${extentText(group.found, isFinal)}.`],
-                members: members.slice(0, MAX_MEMBERS).map((one) => rowOf(one, post)),
+                members: members.slice(0, MAX_MEMBERS).map((one) => rowOf(one, backend)),
               }
             : null,
         rule: table && explanation ? ruleView(table.name, explanation) : null,
@@ -134,13 +139,13 @@ function ruleView(table: string, explanation: Explanation): RuleView {
 }
 
 export function bodyView(
-  post: Post,
+  backend: Backend,
   { queue, origin }: ServedQueue,
   id: string,
   index?: QueueIndex,
 ): Promise<BodyView> {
   const bytesNeeded = (message: ParsedMessage) => layersOf(message).bodyOffset + MAX_BODY_BYTES;
-  return post.onQueue(queue, 'read', async (source) => {
+  return backend.onQueue(queue, 'read', async (source) => {
     const found = await find(source, id, { origin, bytesNeeded }, index);
     const message = { ...found, data: found.data.subarray(0, bytesNeeded(found)) };
     const { body, problems } = anatomyOf(message, { full: true });

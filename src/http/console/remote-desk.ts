@@ -1,6 +1,6 @@
 import type { QueueManagerProcess } from '../../estate/process.js';
 import type { AnyDesk, DeskMethod } from './estate.js';
-import type { DeskOrders } from './post.js';
+import type { BackendSettings } from './backend.js';
 
 /** A page that follows long work asks twice a second, so it hears why the process has ended before another starts. */
 const RESTART_DELAY_MS = 3000;
@@ -21,7 +21,7 @@ export class RemoteDesk {
 
   constructor(
     private readonly process: QueueManagerProcess,
-    private readonly orders: () => DeskOrders,
+    private readonly settings: () => BackendSettings,
     private readonly timeoutMs: number | undefined,
   ) {}
 
@@ -35,7 +35,7 @@ export class RemoteDesk {
     const { process, timeoutMs } = this;
     if (this.#end && performance.now() - this.#end.at < RESTART_DELAY_MS) throw this.#end.error;
     this.#keeping ??= process
-      .call('keepDesk', this.orders(), { signal: this.#stop.signal, timeoutMs })
+      .call('keepDesk', this.settings(), { signal: this.#stop.signal, timeoutMs })
       .catch((error: unknown) => (this.#end = { error, at: performance.now() }))
       .then(() => (this.#keeping = undefined));
     return process.call('askDesk', { method, args });

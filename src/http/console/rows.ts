@@ -7,7 +7,7 @@ import { causeIdOf } from '../../ops/browse/causes.js';
 import { badInput } from '../../ops/errors.js';
 import { messageRecord } from '../../report/queue/messages.js';
 import type { CauseView, ListRow } from '../api-types.js';
-import type { Post } from './post.js';
+import type { Backend } from './backend.js';
 
 /** A MsgId need not be unique, and a token means nothing after a restart. Together they name one message. */
 export const rowIdOf = (message: ParsedMessage & Partial<BrowsedMessage>): string =>
@@ -20,7 +20,7 @@ export function readRowId(id: string) {
   return { msgId, token: token ? Buffer.from(token, 'hex') : undefined };
 }
 
-export function rowOf(message: BrowsedMessage, { ownerOf }: Post): ListRow {
+export function rowOf(message: BrowsedMessage, { ownerOf }: Backend): ListRow {
   const record = messageRecord(message);
   const { msgId, correlId, groupId, reason, reasonName, time, length, application, user } = record;
   const { queue: destQ = null, queueManager: destQMgr = null } = destinationOf(message) ?? {};

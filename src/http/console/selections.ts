@@ -7,7 +7,7 @@ import { checkSelection, selectionFields } from '../../ops/selection.js';
 import { isContent } from '../../rules/compile/pattern.js';
 import { brief } from '../../rules/syntax/diagnostic.js';
 import { nearest } from '../../rules/syntax/suggest.js';
-import { type GivenValues, only } from './post.js';
+import { type GivenValues, only } from './backend.js';
 import { noBodies } from './problems.js';
 
 const selectionRequest = requestOf(selectionFields);

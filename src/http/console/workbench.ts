@@ -15,23 +15,23 @@ import { paletteFor } from '../../report/text/text.js';
 import { durationText } from '../../report/text/time.js';
 import type { Diagnostic } from '../../rules/syntax/diagnostic.js';
 import type { Api, TableCheckView, TableDiagnostic, TableRoutes } from '../api-types.js';
-import { type Post, type ServedQueue, settingsIn } from './post.js';
+import { type Backend, type ServedQueue, settingsIn } from './backend.js';
 
 const PLAIN = paletteFor(false);
 const PATIENCE_MS = 300;
 
 const runRequest = requestOf(handlerFields);
 
-const fileOf = (post: Post, queue: string) => post.settingsOf(queue)['file'] as string | undefined;
+const fileOf = (backend: Backend, queue: string) => backend.settingsOf(queue)['file'] as string | undefined;
 
 /** As its file has it now. */
-export async function tableInUse(post: Post, queue: string) {
-  const file = fileOf(post, queue);
+export async function tableInUse(backend: Backend, queue: string) {
+  const file = fileOf(backend, queue);
   return file === undefined ? undefined : { ...(await loadTable(file, {}, false)), name: basename(file) };
 }
 
-export async function tableText(post: Post, queue: string): Promise<Api['GET /api/table']['response']> {
-  const file = fileOf(post, queue);
+export async function tableText(backend: Backend, queue: string): Promise<Api['GET /api/table']['response']> {
+  const file = fileOf(backend, queue);
   if (file === undefined) return { name: null, text: null };
   return { name: basename(file), text: legacyHookDecode(await readTableFile(file, {})) };
 }
@@ -49,7 +49,7 @@ export function checked(text: string) {
 
 /** A dry run of a draft, and its comparison with the table in use. Given an index, it makes no MQ call. */
 export async function tableRoutes(
-  post: Post,
+  backend: Backend,
   { queue, origin }: ServedQueue,
   text: string,
   index: QueueIndex | undefined,
@@ -57,10 +57,10 @@ export async function tableRoutes(
 ): Promise<TableRoutes> {
   const { table, view } = checked(text);
   if (!table) return { ...view, seen: 0, isPartial: false, undecided: 0, routes: [], comparison: null };
-  const request = parseRequest(runRequest, { ...settingsIn(post.settingsOf(queue), runRequest), origin });
+  const request = parseRequest(runRequest, { ...settingsIn(backend.settingsOf(queue), runRequest), origin });
   // The workbench is where a table with errors is put right, so one is no reason to stop.
-  const before = await tableInUse(post, queue).catch(() => undefined);
-  const context = { ...post.context, signal };
+  const before = await tableInUse(backend, queue).catch(() => undefined);
+  const context = { ...backend.context, signal };
   const tryOn = async (messages: Source, isPartial: boolean): Promise<TableRoutes> => {
     const { routes } = await forecastTable(messages, table, request, context);
     const comparison = before && (await compareForecasts(messages, { before, after: table }, request, context));
@@ -73,7 +73,7 @@ export async function tableRoutes(
     };
   };
   if (!index) {
-    return post.onQueue(queue, 'read', (source) =>
+    return backend.onQueue(queue, 'read', (source) =>
       tryOn(source.connection ? source : { ...source, read: () => browseSource(source, { origin }) }, false),
     );
   }

@@ -2,11 +2,11 @@ import { JournalError } from '../../journal/errors.js';
 import { findStays } from '../../journal/find.js';
 import { journalFile, readJournal, sandboxKey } from '../recording.js';
 import { type JournalPlace, isAbsent } from './histories.js';
-import { type Sighting, departureOf } from './sightings.js';
+import { type SeenStay, departureOf } from './stays.js';
 import type { Sought } from './sought.js';
 
 export interface JournalFindings {
-  readonly sightings: Sighting[];
+  readonly seen: SeenStay[];
   /** How many journals were searched. */
   read: number;
   readonly unread: JournalError[];
@@ -21,7 +21,7 @@ export async function findInJournals(
   limit: number,
   queueManagers?: readonly string[],
 ) {
-  const findings: JournalFindings = { sightings: [], read: 0, unread: [], absent: [] };
+  const findings: JournalFindings = { seen: [], read: 0, unread: [], absent: [] };
   for (const { journal: named, sandbox, shows } of places) {
     // A user with no home folder has no journal but those that are named.
     const journal = await journalFile(named, sandbox).catch(() => undefined);
@@ -37,7 +37,7 @@ export async function findInJournals(
         const record = { ...entry, journal };
         const one = { queueManager, queue, sandbox: sandbox ?? '', ref, keys, match, isOnQueue: false, record };
         // After a load that failed, the message is still only in its file.
-        if (state !== 'from-file' || departureOf(one)) findings.sightings.push(one);
+        if (state !== 'from-file' || departureOf(one)) findings.seen.push(one);
       }
       findings.read++;
     } catch (error) {

@@ -1,7 +1,7 @@
 import { correlIdOf, msgIdOf } from '../../engine/index.js';
 import type { Findings, Found, Unsearched } from '../../estate/find.js';
 import type { PastAttempt } from '../../journal/history-rows.js';
-import { departureOf } from '../../ops/query/sightings.js';
+import { departureOf } from '../../ops/query/stays.js';
 import { actorText } from '../history/history.js';
 import { causeText, idText, keysText, targetText } from '../text/names.js';
 import { type Palette, plural, printable, when } from '../text/text.js';

@@ -6,7 +6,7 @@ import type { Target } from '../../message/names.js';
 import type { Match } from './sought.js';
 
 /** One stay of a message on a queue, as a browse or a journal shows it. */
-export interface Sighting extends Target {
+export interface SeenStay extends Target {
   /** The folder. Blank for a real queue manager. */
   readonly sandbox: string;
   readonly ref: MessageRef;
@@ -28,18 +28,18 @@ const STAMP_AT = 2 * ID_LENGTH;
 const LENGTH_AT = FINGERPRINT_LENGTH - 4;
 
 /** The attempt that ended the stay, or may have. */
-export function departureOf({ isOnQueue, record }: Sighting): PastAttempt | undefined {
+export function departureOf({ isOnQueue, record }: SeenStay): PastAttempt | undefined {
   if (isOnQueue || !record || ['present', 'missing'].includes(record.stay.state)) return undefined;
   return record.attempt?.outcome === 'failed' ? undefined : record.attempt;
 }
 
 /**
- * The last sighting of each message that matches in any of its stays. MQ gives a message a new token for each stay, and
+ * The last stay of each message that matches in any of its stays. MQ gives a message a new token for each stay, and
  * ids need not be unique, so two stays are taken for one message only if the end of one explains the other.
  */
-export function lastSightings(sightings: readonly Sighting[]): Sighting[] {
-  const families = new Map<string, Sighting[]>();
-  for (const later of onePerStay(sightings).sort((a, b) => seenAt(a) - seenAt(b))) {
+export function lastStays(seen: readonly SeenStay[]): SeenStay[] {
+  const families = new Map<string, SeenStay[]>();
+  for (const later of onePerStay(seen).sort((a, b) => seenAt(a) - seenAt(b))) {
     const ids = `${later.ref.identity.slice(0, STAMP_AT)}${later.sandbox}`;
     const family = families.get(ids) ?? [];
     const recent = family.slice(-MAX_LOOK_BACK);
@@ -51,11 +51,11 @@ export function lastSightings(sightings: readonly Sighting[]): Sighting[] {
   return [...families.values()].flat().filter(({ match }) => match);
 }
 
-function onePerStay(sightings: readonly Sighting[]): Sighting[] {
-  const weightOf = ({ isOnQueue, record }: Sighting) =>
+function onePerStay(seen: readonly SeenStay[]): SeenStay[] {
+  const weightOf = ({ isOnQueue, record }: SeenStay) =>
     isOnQueue ? STATES.length : STATES.indexOf(record?.stay.state ?? '');
-  const stays = new Map<string, Sighting>();
-  for (const one of sightings) {
+  const stays = new Map<string, SeenStay>();
+  for (const one of seen) {
     const key = [one.ref.identity, one.queueManager, one.sandbox].join('\0');
     const other = stays.get(key) ?? one;
     const [weak, strong] = weightOf(one) > weightOf(other) ? [other, one] : [one, other];
@@ -64,23 +64,23 @@ function onePerStay(sightings: readonly Sighting[]): Sighting[] {
   return [...stays.values()];
 }
 
-const seenAt = ({ record }: Sighting) => record?.stay.firstSeenAt ?? Number.MAX_SAFE_INTEGER;
+const seenAt = ({ record }: SeenStay) => record?.stay.firstSeenAt ?? Number.MAX_SAFE_INTEGER;
 
-const joined = (earlier: Sighting, later: Sighting): Sighting => ({
+const joined = (earlier: SeenStay, later: SeenStay): SeenStay => ({
   ...later,
   keys: earlier.keys.size > 0 ? new Map([...earlier.keys, ...later.keys]) : later.keys,
   match: MATCHES.indexOf(earlier.match?.by) > MATCHES.indexOf(later.match?.by) ? earlier.match : later.match,
 });
 
 /** A handler took them for one message. */
-const isLinked = (earlier: Sighting, { record, ...later }: Sighting) =>
+const isLinked = (earlier: SeenStay, { record, ...later }: SeenStay) =>
   !earlier.isOnQueue &&
   record !== undefined &&
   earlier.record?.journal === record.journal &&
   earlier.record.stay.nextId === record.stay.id &&
   !haveOtherKeys(earlier.keys, later.keys);
 
-function leadsTo(earlier: Sighting, later: Sighting): boolean {
+function leadsTo(earlier: SeenStay, later: SeenStay): boolean {
   const departure = departureOf(earlier);
   if (earlier.isOnQueue || later.record?.stay.state === 'from-file') return false;
   if (departure?.step.action !== 'REPAIR' && !areAlike(earlier, later)) return false;
@@ -101,7 +101,7 @@ function leadsTo(earlier: Sighting, later: Sighting): boolean {
   return failedThere || names.includes(later.queue);
 }
 
-function areAlike(one: Sighting, other: Sighting): boolean {
+function areAlike(one: SeenStay, other: SeenStay): boolean {
   const parts = (from: number, to: number) => new Set([one, other].map(({ ref }) => ref.identity.slice(from, to)));
   const stamps = parts(STAMP_AT, LENGTH_AT);
   // The fingerprint of a message with no MQDLH has no put time.

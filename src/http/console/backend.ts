@@ -6,7 +6,7 @@ import type { Context } from '../../ops/context.js';
 export type GivenValues = Readonly<Record<string, unknown>>;
 
 /** One queue manager, or a dump, with the site's settings for it. */
-export interface Post {
+export interface Backend {
   /** What the console calls it. */
   readonly qmgr: string;
   /** False under --no-bodies. */
@@ -28,15 +28,18 @@ export const siteOf = (config: Config | undefined): SiteConfig => ({
 
 export const contextOf = (site: SiteConfig): Context => ({ site: { ...site, ownerOf: ownerFinder(site.owners) } });
 
-/** A post as plain data, which can be sent to a queue manager's process. */
-export interface DeskOrders extends Pick<Post, 'qmgr' | 'bodies'> {
+/** A Backend as plain data, which can be sent to a queue manager's process. */
+export interface BackendSettings extends Pick<Backend, 'qmgr' | 'bodies'> {
   readonly site: SiteConfig;
   /** For each queue that has an entry, and then for any other. */
   readonly queues: ReadonlyMap<string, GivenValues>;
   readonly settings: GivenValues;
 }
 
-export const postOf = ({ qmgr, bodies, site, queues, settings }: DeskOrders, onQueue: Post['onQueue']): Post => ({
+export const backendOf = (
+  { qmgr, bodies, site, queues, settings }: BackendSettings,
+  onQueue: Backend['onQueue'],
+): Backend => ({
   ...{ qmgr, bodies, onQueue, context: contextOf(site), ownerOf: ownerFinder(site.owners) },
   settingsOf: (queue) => queues.get(queue) ?? settings,
 });
