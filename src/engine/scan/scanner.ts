@@ -124,6 +124,8 @@ export class Scanner {
     await this.options.depth.refresh(false);
     const first = this.#beyondBound ?? (await this.cursor.next(waitMs));
     if (!first && !this.#isBusy && this.#rounds.dueInMs > 0) return false;
+    // Waiting was no work, so it brings on no checkpoint that would hold up the arrival.
+    this.#checkpointAt = this.options.clock.elapsed();
     await (first ? this.#sweep(first, undefined, 'arrivals') : this.#dispatch('fresh'));
     await this.#retry();
     await this.#checkpoint('at-end');

@@ -77,7 +77,7 @@ class HandlerRun implements RunningHandler {
   readonly events = { subscribe: (listener: Listener) => void this.#listeners.push(listener) };
   readonly #listeners: Listener[] = [];
   readonly #stopper = new AbortController();
-  readonly #stop: AbortSignal;
+  readonly #stop = this.#stopper.signal;
   #table: LoadedTable;
   #running: { readonly handler: Handler; readonly onSwap: (table: LoadedTable) => void } | undefined;
 
@@ -85,9 +85,13 @@ class HandlerRun implements RunningHandler {
     private request: HandlerRequest,
     private readonly context: RecordContext,
   ) {
-    this.#stop = AbortSignal.any([this.#stopper.signal, ...(context.signal ? [context.signal] : [])]);
+    // Node keeps a signal from AbortSignal.any while it has a listener, and with it all that the handler knew.
+    const { signal } = context;
+    const stop = () => this.stop();
+    if (signal?.aborted) stop();
+    signal?.addEventListener('abort', stop);
     this.#table = request.table;
-    this.done = this.#run();
+    this.done = this.#run().finally(() => signal?.removeEventListener('abort', stop));
   }
 
   stop(): void {
