@@ -72,8 +72,19 @@ export interface Layers {
   readonly bytesNeeded: number;
 }
 
-/** Follows the chain of headers, each of which says what comes next. */
+/** Several ask about each message in turn, so the last answer is kept, unless that would keep much memory in use. */
+let last: { readonly message: Message; readonly layers: Layers } | undefined;
+const MAX_KEPT_BYTES = 64 * 1024;
+
 export function layersOf(message: Message): Layers {
+  if (last?.message === message) return last.layers;
+  const layers = walk(message);
+  last = message.data.buffer.byteLength <= MAX_KEPT_BYTES ? { message, layers } : undefined;
+  return layers;
+}
+
+/** Follows the chain of headers, each of which says what comes next. */
+function walk(message: Message): Layers {
   const headers: Header[] = [];
   let [body, bodyOffset, deadLetterHeaders, bytesNeeded] = [describedBy(message.md), 0, 0, 0];
   let fault: HeaderFault | undefined;
