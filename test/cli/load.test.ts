@@ -111,6 +111,18 @@ describeWithStandIn('dlqh load', () => {
     expect([site.bodies('PARKED'), existsSync(site.journal)]).toEqual([[], false]);
   });
 
+  it('says in a dry run where a message that is too long for the queue would stop it', async () => {
+    site.qm.alter('PARKED', { maxMessageLength: 200 });
+    const sent = letters(['a', 'x'.repeat(28), 'x'.repeat(29), 'b']);
+    const { stdout } = await load(sent, ['--dry-run'], 1);
+    expect(stdout).toMatch(/stop after 2 messages[^]*Message 3 would be refused: MQRC_MSG_TOO_BIG_FOR_Q/);
+    const { json } = await load(sent, ['--dry-run', '--json'], 1);
+    expect(json('planned').map(({ mqReason }) => mqReason)).toEqual([null, null, 2030]);
+    await load(sent, ['--dry-run', '--limit', '2']);
+    await load(sent, ['--dry-run', '--skip', '3']);
+    expect((await load(sent, ['--yes'], 1)).stderr).toMatch(/Loaded messages 1 to 2 of/);
+  });
+
   it('stops at the first message that is refused, and says how to go on', async () => {
     site.qm.alter('PARKED', { maxMessageLength: 200 });
     const sent = letters(['a', 'b', 'c', 'x'.repeat(100), 'd', 'e']);

@@ -1,10 +1,11 @@
+import { MQ } from '../../message/symbols.js';
 import { type CheckedDump, checkDump, loadRequest, planLoad } from '../../ops/change/load.js';
 import { LoadOrder } from '../../ops/change/load-order.js';
 import { type PlanResult } from '../../ops/change/plan.js';
 import { holdDumpFile } from '../../ops/dump-file.js';
 import { badInput } from '../../ops/errors.js';
 import { asTyped, objectName, optional } from '../../ops/request.js';
-import { type LoadPlan, unfinishedLoadLines } from '../../report/change/load.js';
+import { type LoadPlan, tooLongLine, unfinishedLoadLines } from '../../report/change/load.js';
 import { loadLines, plannedJson, targetLines } from '../../report/change/plan.js';
 import { flagWords } from '../../report/text/flags.js';
 import { plural } from '../../report/text/text.js';
@@ -51,17 +52,20 @@ export default defineCommand({
 
 async function rehearse(plan: LoadPlan, dump: CheckedDump, json: boolean | undefined, { out, err }: CliCall) {
   const forecast = await plan.forecast();
-  const [{ refusal } = { refusal: undefined }] = forecast.targets;
-  async function* records(room = plan.allowed) {
+  const { refusal, maxMessageLength } = forecast.targets[0] ?? {};
+  const tooLong = await plan.firstTooLong(maxMessageLength);
+  const reached = tooLong?.before ?? plan.allowed;
+  async function* records(done = 0) {
     for await (const job of plan.jobs()) {
-      if ((room -= job.length) < 0) return;
-      for (const step of job) yield plannedJson(step, refusal);
+      const isTooLong = done === tooLong?.before;
+      if ((done += job.length) > reached && !isTooLong) return;
+      for (const step of job) yield plannedJson(step, isTooLong ? MQ.MQRC_MSG_TOO_BIG_FOR_Q : refusal);
     }
   }
-  const stop = plan.allowed < dump.total ? [`It would stop after ${plural(plan.allowed, 'message')}.`] : [];
+  const stop = reached < dump.total ? [`It would stop after ${plural(reached, 'message')}.`] : [];
   await out.print(json ? records() : [...loadLines(dump, plan.queue, out.palette), ...stop]);
-  (json ? err : out).lines(targetLines(forecast));
-  return doneIf(refusal === undefined && plan.staying.length === 0 && plan.allowed > 0);
+  (json ? err : out).lines([...(tooLong ? [tooLongLine(tooLong.span)] : []), ...targetLines(forecast)]);
+  return doneIf(refusal === undefined && !tooLong && plan.staying.length === 0 && plan.allowed > 0);
 }
 
 /** Gives the command that loads at most `limit` of the messages after the first `skip`. */

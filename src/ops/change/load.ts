@@ -57,6 +57,8 @@ export interface CheckedDump {
   readonly total: number;
   /** How many of them will raise a report of their arrival. */
   readonly coa: number;
+  /** The length of the longest of them. */
+  readonly longest: number;
   readonly causes: readonly { reason: number | undefined; destQ: string | undefined; count: number }[];
   readonly groups: SelectedGroups;
   readonly staying: Worklist['staying'];
@@ -91,12 +93,13 @@ export async function checkDump(dump: LoadOrder, request: LoadRequest, context: 
   }
   const causes = new Map<string, CheckedDump['causes'][number]>();
   const [groups, staying] = [new SelectedGroups(), [] as Worklist['staying'][number][]];
-  let [total, coa] = [0, 0];
+  let [total, coa, longest] = [0, 0, 0];
   for await (const { members, fate } of selected(selection.undecided, dump.splitsGroups ? undefined : groups)) {
     if (fate === 'part') for (const read of members) staying.push({ ref: refFromFile(read()), cause: 'part-selected' });
     for (const read of fate === 'load' ? members : []) {
       const message = read();
       total++;
+      longest = Math.max(longest, message.length);
       if (confirmationsOf(message) & COA) coa++;
       const cause = { reason: message.header?.reason, destQ: message.header?.destQ, count: 1 };
       const known = causes.get(JSON.stringify(cause));
@@ -106,7 +109,7 @@ export async function checkDump(dump: LoadOrder, request: LoadRequest, context: 
   }
   selection.reportUndecided();
   selection.checkIds();
-  const found = { total, coa, causes: [...causes.values()], groups, staying, isReordered: dump.isChanged };
+  const found = { total, coa, longest, causes: [...causes.values()], groups, staying, isReordered: dump.isChanged };
   if (total + staying.length > 0) return { name: dump.name, ...found, selected: () => selected() };
   const past = skip > 0 ? ` past the first ${count(skip)}` : '';
   throw refused(
@@ -149,6 +152,17 @@ export async function planLoad(queue: OpenQueue, request: LoadRequest, dump: Che
     const [{ outcome }, { first, last }] = [event.attempt, spanOf(event.attempt.step)];
     if (outcome === 'moved' || outcome === 'in-doubt') reach[outcome] = { first: reach[outcome]?.first ?? first, last };
   };
+  /** The job within the limit at which a queue with this MAXMSGL ends the load, and how many steps come before it. */
+  async function firstTooLong(maxLength = Infinity) {
+    if (dump.longest <= maxLength) return undefined;
+    let before = 0;
+    for await (const job of jobs()) {
+      if (before + job.length > withinLimit.allowed) break;
+      if (job.some(({ ref }) => ref.length > maxLength)) return { before, span: spanOf(job[0]) };
+      before += job.length;
+    }
+    return undefined;
+  }
   const { staying, groups, isReordered } = dump;
   return makePlan(
     {
@@ -156,7 +170,7 @@ export async function planLoad(queue: OpenQueue, request: LoadRequest, dump: Che
       steps: { length: dump.total, [Symbol.asyncIterator]: jobs },
       record: (log) => Loading.open(log, recording.keyOf(queue), checkedUpTo),
     },
-    { reach, spanOf, jobs, groups, isReordered },
+    { reach, spanOf, jobs, firstTooLong, groups, isReordered },
     context,
   );
 }

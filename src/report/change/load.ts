@@ -1,3 +1,4 @@
+import { MQ, describeReason } from '../../message/symbols.js';
 import type { NumberSpan, planLoad } from '../../ops/change/load.js';
 import type { PlanResult } from '../../ops/change/plan.js';
 import { hasCriteria } from '../../ops/selection.js';
@@ -7,6 +8,12 @@ export type LoadPlan = Awaited<ReturnType<typeof planLoad>>;
 
 const spanText = ({ first, last }: NumberSpan) =>
   first === last ? `message ${count(first)}` : `messages ${count(first)} to ${count(last)}`;
+
+const subjectOf = (span: NumberSpan) =>
+  span.first === span.last ? `Message ${count(span.first)}` : `The group of ${spanText(span)}`;
+
+export const tooLongLine = (span: NumberSpan): string =>
+  `${subjectOf(span)} would be refused: ${describeReason(MQ.MQRC_MSG_TOO_BIG_FOR_Q)}.`;
 
 /** Which messages of the file a load that ended early has put, and how to put only the others. */
 export function unfinishedLoadLines(
@@ -38,6 +45,6 @@ export function unfinishedLoadLines(
   const lines = [done ? `${done} To load only the rest:` : 'Nothing was loaded. To try again:', rest];
   if (!refused?.isOwnFault || isAtLimit) return lines;
   const span = plan.spanOf(refused.step);
-  const what = span.first === span.last ? `Message ${count(span.first)}` : `The group of ${spanText(span)}`;
+  const what = subjectOf(span);
   return [...lines, `${what} was refused for a reason of its own. To go on without it:`, `  ${resume(span.last)}`];
 }
