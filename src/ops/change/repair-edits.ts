@@ -42,7 +42,7 @@ function wholeText(text: string): string {
 /** Node reads each byte of an argument that is not UTF-8 as U+FFFD. */
 function newText(text: string): string {
   if (text.includes('\uFFFD'))
-    throw badInput(`${THIS_FIELD} is not UTF-8.`, 'Check the encoding of your terminal or script.');
+    throw badInput(`${THIS_FIELD} is not UTF-8.`, 'Check the encoding in which it was typed or saved.');
   return wholeText(text);
 }
 

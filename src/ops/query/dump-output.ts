@@ -42,7 +42,7 @@ export async function fileOutput(file: string, mayReplace: boolean): Promise<Dum
 async function openDraft(file: string, mayReplace: boolean) {
   const exists = lstatSync(file, { throwIfNoEntry: false }) !== undefined;
   if (exists ? !(existsSync(file) && statSync(file).isFile()) : /[/\\]$/.test(file))
-    throw badInput(`${file} is not an ordinary file.`, `Name a file, or leave out ${field('out')} to write to stdout.`);
+    throw badInput(`${file} is not an ordinary file.`, `Name a file, or leave out ${field('out')}.`);
   if (exists && !mayReplace) throw badInput(`${file} exists.`, `Add ${field('force')} to replace it.`);
   const path = exists ? realpathSync(file) : file;
   const draft = join(dirname(path), `dlqh-${randomBytes(6).toString('hex')}.partial`);
