@@ -106,7 +106,7 @@ export class Tap {
     const stay = truth.stayWith(token);
     if (error) return truth.noteRefusal(stay, error.reason);
     world.log(`${process.name} gets ${stay.subject.name}${message ? '' : ': not there'}`);
-    if (!message) (stay.missedAt ??= new Map()).set(process, world.clock.now());
+    if (!message) (stay.missedBy ??= new Set()).add(process);
     if (!message) return world.hit('path: get found nothing');
     this.#held.push(stay);
     (stay.gotBy ??= new Set()).add(process);

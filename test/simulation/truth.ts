@@ -104,6 +104,7 @@ export class Truth {
     const { pass, sweep } = process;
     const earlier = stay.found.get(process);
     stay.subject.meetings++;
+    if (stay.missedBy?.delete(process)) (stay.foundAgainAt ??= new Map()).set(process, this.world.clock.now());
     (stay.tables ??= new Set()).add(process.table);
     const order = this.#found++;
     const firstOrder = earlier?.pass.scan === pass.scan && earlier.token === stay.token ? earlier.firstOrder : order;

@@ -46,10 +46,10 @@ export function onTime(world) {
     const isPlain = !stay.hasRested && stay.subject.group.length === 1 && !rules.some(({ window }) => window);
     if (!isFirst || isHeldUp || hasTaken || !isPlain || last.target !== target || last.scan !== attempt.scan) return;
     const lateMs = attempt.at - last.at - waitMs;
-    // MQ does not tell a message that another program holds from one that has gone. Only a pass finds it again.
-    const missedAt = stay.missedAt?.get(process) ?? -Infinity;
     if (lateMs <= LATE_MS) return process.paced.size > 0 && world.hit('path: retried beside a slow target');
-    if (missedAt >= last.at) world.hit('allowance: late while another program held it');
+    // To a get, a message that another program holds has gone. Its wait runs from the pass that finds it again.
+    const foundAgainAt = stay.foundAgainAt?.get(process) ?? -Infinity;
+    if (attempt.at - foundAgainAt <= waitMs + LATE_MS) world.hit('allowance: late while another program held it');
     else fail(attempt, `${lateMs} ms after it was due`);
   }
 
