@@ -64,6 +64,7 @@ export const COUNTERS = {
     'a step is still in doubt in the journal', 'a copy is in doubt', 'discarded before another handler was heard of',
     'a member came after the browse', 'a member was hidden by another program', 'left as its group has different routes',
     'left as its group is past the limit', 'overtaken outside its window', 'late while another program held it',
+    'its group had used up the rule, by a member that has gone',
   ],
 };
 

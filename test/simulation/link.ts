@@ -75,13 +75,14 @@ export class Link {
       world.fault('reload');
       reload(world);
     }
+    if (name === 'browse' && !Buffer.isBuffer(args[0].at)) this.tap.movesOn();
     await this.#travel('before', name);
     const answer = process.isDead || this.isBroken ? {} : await this.#make(object, name, args);
     await this.#travel('after', name);
     this.#isBusy = false;
     if (process.isDead) return never();
     if (name === 'commit') this.tap.commitAnswered(!this.isBroken);
-    if (name === 'browse') this.tap.browseAnswered(!this.isBroken);
+    if (this.isBroken) this.tap.broke();
     if (this.failedBackout) throw this.failedBackout;
     if (this.isBroken) throw new MqError(CALLS[name], QMGR, MQ.MQRC_CONNECTION_BROKEN);
     if (answer.error) throw answer.error;

@@ -6,6 +6,9 @@ import { BackoutError, MqError, failedWith, isConnectionLost } from '../../src/m
 import { Link } from './link.js';
 import { QMGR, nameOf } from './site.js';
 
+/** Far more than any seed needs. A process that spins with no call would never let time pass. */
+const MAX_WAITS = 300_000;
+
 /** One run of one dlqh command, from its start to its end or its crash. */
 export class Process {
   stopper = new AbortController();
@@ -26,6 +29,7 @@ export class Process {
   #died;
   #link;
   #isInPass = false;
+  #waits = 0;
 
   /** `role` is `handler`, with a `table`; `move`, with `selects` and a `destination`; or `restore`. */
   constructor(
@@ -79,6 +83,7 @@ export class Process {
   }
 
   #wait(until) {
+    if (++this.#waits > MAX_WAITS) this.world.fail('never stuck', `${this.name} spins`);
     if (!this.isDead) this.world.truth.tell('waits', this);
     return until;
   }

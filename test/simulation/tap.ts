@@ -11,7 +11,7 @@ export class Tap {
   #puts = [];
   #committed;
   #isAtTail = false;
-  /** Takes back the meeting that the browse under way has made. */
+  /** Takes back the meeting that the cursor's latest browse made. */
   #unmeet;
 
   /** `first` is the tap of the connection that this one browses ahead for. */
@@ -59,10 +59,15 @@ export class Tap {
     this.#committed = undefined;
   }
 
-  /** If the connection broke before the answer came, the handler has not found that message. */
-  browseAnswered(hasAnswer) {
-    if (!hasAnswer) this.#unmeet?.();
+  /** The cursor moves on, so the handler has had the message that it was on. */
+  movesOn() {
     this.#unmeet = undefined;
+  }
+
+  /** A second connection has broken while it read a message, so the handler has not found that one. */
+  broke() {
+    if (this.first) this.#unmeet?.();
+    this.movesOn();
   }
 
   #browsed({ at, maxBytes }, browsed) {

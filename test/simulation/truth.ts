@@ -126,7 +126,7 @@ export class Truth {
       link,
     });
     process.lastFound = stay.found.get(process);
-    // After an outage or a reload, a handler takes in anew what it had browsed and not yet dealt with.
+    // The answer to a connection's last browse may never have come, and a reload drops the message past the bound.
     this.tell('met', process, stay, earlier?.token !== stay.token || earlier.link !== link || earlier.isDropped);
   }
 
@@ -229,6 +229,7 @@ export class Truth {
     for (const step of steps) {
       const kind = step.arrivals.length === 0 ? 'discarded' : step.wasGot ? 'moved' : 'restored';
       Object.assign(step, { kind, put: puts[position(step)], pass: process.pass, at: world.clock.now() });
+      step.sweep = process.sweep;
       world.log(`${process.name} commits: ${step.subject.name} ${kind}${step.put ? ` to ${step.put.target}` : ''}`);
       this.tell('stepped', step);
       this.tell(kind, step);

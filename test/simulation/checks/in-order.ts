@@ -82,6 +82,8 @@ export function inOrder(world) {
         else if (first.wasUsedUp && first.table !== process.table)
           world.hit('allowance: a reload gave it more attempts');
         else if (first.wasUsedUp && subject.mayInherit) world.hit("allowance: a twin's counts gave it more attempts");
+        else if (first.usedUp.some((mate) => !step.group.includes(mate)))
+          world.hit('allowance: its group had used up the rule, by a member that has gone');
         else if (first.excuse) world.hit(first.excuse);
         else world.fail('in order', `${text}, which it found later`, subject, first.subject);
       }
@@ -98,6 +100,7 @@ export function inOrder(world) {
         Object.assign(overtaker, {
           table: process.table,
           wasUsedUp: hasFailedLastAttempt(other) || isLowered(process, other),
+          usedUp: group.filter(hasFailedLastAttempt),
         });
         const earlier = overtakers.get(other) ?? [];
         overtakers.set(other, overtaker.excuse ? [...earlier, overtaker] : [overtaker, ...earlier]);

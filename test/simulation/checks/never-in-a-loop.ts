@@ -21,7 +21,7 @@ export function neverInALoop(world) {
     const { pass, sweep } = process;
     const isRecent = (step) =>
       step.process === process && step.stay.found.has(process) && !pass.resumes
-        ? step.stay.found.get(process).sweep === sweep
+        ? step.stay.found.get(process).sweep === sweep || step.sweep === sweep
         : step.at >= pass.beganAt;
     const stamp = stampOf(stay.headers[0]?.at);
     const isNoNewer = (step) => stamp < stampOf(pass.beganAt) || stamp <= stampOf(step.stay.headers[0]?.at);
