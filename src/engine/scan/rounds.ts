@@ -57,9 +57,15 @@ export class Rounds {
     return this.#active.size > 0;
   }
 
-  /** How long until `due` may have something to give. */
+  /** How long until a round can begin or go on. */
   get dueInMs(): number {
-    let at = Math.max(this.lines.nextAt, this.#beginsAt);
+    const beginsInMs = Math.max(this.lines.nextAt, this.#beginsAt) - this.options.clock.elapsed();
+    return Math.max(0, Math.min(beginsInMs, this.resumesInMs));
+  }
+
+  /** How long until a round that has begun can go on. */
+  get resumesInMs(): number {
+    let at = Infinity;
     for (const round of this.#active.values()) if (!isWaitingForRoom(round)) at = Math.min(at, round.resumesAt);
     return Math.max(0, at - this.options.clock.elapsed());
   }
