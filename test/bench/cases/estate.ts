@@ -126,8 +126,9 @@ function rateUnder(args: string[], count: number): Promise<number> {
     async (estate) => {
       estate.configure(() => handling([DLQ]));
       let began: number, ended: number;
-      estate.standIns[0].intercept = ({ verb }) => {
-        if (verb === 'get') began ??= performance.now();
+      estate.standIns[0].intercept = ({ verb, queue }) => {
+        // Under serve, an earlier get takes the command server's reply.
+        if (verb === 'get' && queue === DLQ) began ??= performance.now();
         if (verb === 'commit') ended = performance.now();
       };
       const service = estate.start(...args);
