@@ -131,6 +131,17 @@ describe('a monitored handler', () => {
     expect(rig.eventsOf('depth').at(-1).fill.depth).toBe(1);
   });
 
+  it('moves an arrival before it reads its depth again', async () => {
+    const calls = [];
+    at(3, () => {
+      rig.intercept = (call) => void calls.push(call);
+      rig.add(deadLetter());
+    });
+    rig.stopAfter(4);
+    await rig.run('ACTION(RETRY)', { isMonitored: true });
+    expect(calls.filter((call) => call === 'commit' || call === 'inquireQueue')[0]).toBe('commit');
+  });
+
   it('asks for a depth that it is refused only once a pass', async () => {
     rig.qm.alter(DLQ, { deny: ['inquire'] });
     let asked = 0;

@@ -149,7 +149,8 @@ export class Scanner {
     await this.#dispatch('all');
     this.#rounds.begin();
     while (this.#isBusy && !this.dispatcher.isFinished) {
-      if (!(await this.#feed())) await clock.sleep(Math.min(this.#rounds.resumesInMs, RETRY_SLICE_MS), stop);
+      await clock.sleep(Math.min(this.#rounds.resumesInMs, RETRY_SLICE_MS), stop);
+      await this.#feed();
       await this.#dispatch('all');
     }
   }
