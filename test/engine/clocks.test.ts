@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { Lines } from '../../src/engine/scan/lines.js';
 import { DLQ, Rig, letters } from '../kit/engine.js';
 import { deadLetter, group, numbered } from '../kit/messages.js';
@@ -52,23 +51,19 @@ describe('a wait', () => {
     expect(notes.map(({ nextAt, at }) => nextAt - at)).toEqual([3_600_000]);
   });
 
-  it('is slept through by the last round of one pass, though a message for another target falls due', async () => {
+  it('of a moment is slept through by a run of one pass, which then ends at once', async () => {
     const [table, began] = ['RETRYINT(10)\nACTION(RETRY) RETRY(9)', rig.clock.now()];
-    inhibit('PARKED');
     // A fault of its own holds up no other message, so each is due at another moment.
     rig.qm.alter('APP.IN', { putInhibited: false, maxMessageLength: 1 });
-    for (const next of [deadLetter({ body: 'other', destQ: 'PARKED' }), deadLetter({ body: 'second' }), []]) {
-      await rig.once(table);
-      await rig.clock.sleep(300);
-      rig.add(next);
-    }
-    rig.qm.alter('APP.IN', { maxMessageLength: 100 });
-    await rig.clock.sleep(began + 9950 - rig.clock.now());
-    rig.intercept = (call, _, options) => call === 'browse' && options.at === 'next' && rig.clock.sleep(30);
-    const sleep = jest.spyOn(rig.clock, 'sleep');
     await rig.once(table);
-    expect(rig.bodies('APP.IN')).toEqual(['body', 'second']);
-    expect(sleep.mock.calls.length).toBeLessThan(20);
+    await rig.clock.sleep(600);
+    rig.add(deadLetter({ body: 'second' }));
+    await rig.once(table);
+    rig.qm.alter('APP.IN', { maxMessageLength: 100 });
+    await rig.clock.sleep(began + 9990 - rig.clock.now());
+    rig.intercept = (call, _, options) => call === 'browse' && options.at === 'next' && rig.clock.sleep(30);
+    await rig.once(table);
+    expect([rig.bodies('APP.IN'), rig.clock.now() - began]).toEqual([['body', 'second'], 10_600]);
   });
 
   it('is the same for the messages behind the first, which fail with no put', async () => {
