@@ -176,7 +176,7 @@ describe('a monitored handler', () => {
 
 it('a census holds a bounded number of causes', () => {
   const { causes, others } = takeCensus(
-    numbered(2500).map((destQ) => ({ facts: { reason: 1, destQ }, rest: undefined })),
+    numbered(2500).map((destQ) => ({ cause: { reason: 1, destQ }, rest: undefined })),
   );
   expect([causes.length, others]).toEqual([2000, 500]);
 });

@@ -5,9 +5,9 @@ import type { MessageRef } from '../model/identity.js';
 /** Reasons and names come from messages, so there can be as many pairs of them as there are messages. */
 const MAX_CAUSES = 2000;
 
-export type CensusFacts = Pick<MessageRef, 'reason' | 'destQ' | 'deadLetteredAt'>;
+export type CensusCause = Pick<MessageRef, 'reason' | 'destQ'>;
 
-export interface CauseCount extends Omit<CensusFacts, 'deadLetteredAt'> {
+export interface CauseCount extends CensusCause {
   count: number;
 }
 
@@ -21,26 +21,29 @@ export interface Census {
   readonly resting: ReadonlyMap<RestCause, number>;
 }
 
-export function takeCensus(
-  messages: Iterable<{ readonly facts: CensusFacts | undefined; readonly rest: RestCause | undefined }>,
-): Census {
-  const byReason = new Map<CensusFacts['reason'], Map<CensusFacts['destQ'], CauseCount>>();
+interface Counted extends Pick<MessageRef, 'deadLetteredAt'> {
+  readonly cause: CensusCause | undefined;
+  readonly rest: RestCause | undefined;
+}
+
+export function takeCensus(messages: Iterable<Counted>): Census {
+  const byReason = new Map<CensusCause['reason'], Map<CensusCause['destQ'], CauseCount>>();
   const causes: CauseCount[] = [];
   const resting = new Map<RestCause, number>();
   let [others, oldestAt] = [0, Infinity];
-  for (const { facts, rest } of messages) {
+  for (const { cause, rest, deadLetteredAt = Infinity } of messages) {
     if (rest) resting.set(rest, (resting.get(rest) ?? 0) + 1);
-    if (!facts) continue;
-    const { reason, deadLetteredAt = Infinity } = facts;
-    const destQ = temporaryPattern(facts.destQ ?? '') ?? facts.destQ;
+    if (!cause) continue;
+    const { reason } = cause;
+    const destQ = temporaryPattern(cause.destQ ?? '') ?? cause.destQ;
     oldestAt = Math.min(oldestAt, deadLetteredAt);
     const known = byReason.get(reason)?.get(destQ);
     if (known) {
       known.count++;
     } else if (causes.length < MAX_CAUSES) {
-      const cause = { reason, destQ, count: 1 };
-      causes.push(cause);
-      byReason.set(reason, (byReason.get(reason) ?? new Map<CensusFacts['destQ'], CauseCount>()).set(destQ, cause));
+      const counted = { reason, destQ, count: 1 };
+      causes.push(counted);
+      byReason.set(reason, (byReason.get(reason) ?? new Map<CensusCause['destQ'], CauseCount>()).set(destQ, counted));
     } else {
       others++;
     }

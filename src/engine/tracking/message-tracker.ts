@@ -42,7 +42,7 @@ export class MessageTracker {
   constructor(
     private readonly ledger: Ledger,
     private readonly clock: Clock,
-    private readonly keepsFacts = false,
+    private readonly keepsCauses = false,
   ) {
     this.#returns = new ReturnMatcher(ledger);
   }
@@ -112,7 +112,7 @@ export class MessageTracker {
    * Undefined if another handler has moved it since it was browsed.
    */
   async admit(ref: MessageRef, queue: QueueLookup): Promise<TrackedMessage | undefined> {
-    const { identity, reason, destQ, deadLetteredAt } = ref;
+    const { identity, deadLetteredAt } = ref;
     // Another program may have moved a message that this pass has met, and this may be that message, back again.
     const isRecent = this.#hasSweptOnce || (deadLetteredAt ?? 0) > this.#passBeganAt - STAMP_RESOLUTION_MS;
     let secondLooks = isRecent ? MAX_SECOND_LOOKS : 0;
@@ -126,8 +126,7 @@ export class MessageTracker {
     const hasMoved = past?.identity === identity && past.movedAt !== undefined;
     if (hasMoved && !(await queue.isOnQueue(tokenOf(identity)))) return undefined;
 
-    const tracked = new TrackedMessage(ref, this.#pass);
-    if (this.keepsFacts) tracked.facts = { reason, destQ, deadLetteredAt };
+    const tracked = new TrackedMessage(ref, this.#pass, this.keepsCauses);
     if (this.#ownDoubts.delete(identity)) this.#totals.inDoubt--;
     else this.#totals.seen++;
     if (past) {
