@@ -30,7 +30,8 @@ function huge(fate: string, measure: (options: RigOptions) => Promise<Measuremen
 
 export const hugeMessages = [
   huge('moving', drain),
-  huge('discarded', (options) => pass(options, 'ACTION(DISCARD)', 0)),
+  // Only a non-persistent message's copy makes way for the next, once the journal is full.
+  huge('discarded', (options) => pass({ ...options, isPersistent: false }, 'ACTION(DISCARD)', 0)),
 ];
 
 function million(fate: string, measure: (count: number) => Promise<Measurement>): Case {
