@@ -12,7 +12,7 @@ import { printable } from '../report/text/text.js';
 import type { Control } from '../rules/compile/table.js';
 import type { CliCall } from './command.js';
 import { type QueueFlags, queueFlags } from './flags/shared.js';
-import { keepHeapSmall } from './heap.js';
+import { tuneV8 } from './v8.js';
 import { withOrderHint } from './hints/failure.js';
 import { askPassword } from './terminal/ask.js';
 
@@ -32,7 +32,7 @@ export function connectContext(call: CliCall, settled = call.settings.settled): 
 }
 
 export function connectorOf(request: QueueFlags, access: 'read' | 'write', context: ConnectContext) {
-  keepHeapSmall();
+  tuneV8();
   return createConnector(request, access, context);
 }
 

@@ -5,6 +5,8 @@ export interface Charset {
   readonly family: 'ascii' | 'ebcdic' | 'wide';
   /** Mixed EBCDIC. Only its single-byte text is read: each double-byte character becomes U+FFFD. */
   readonly isPartial?: true;
+  /** Latin-1 or UTF-8, in which every byte below 128 is ASCII. */
+  readonly isNative?: true;
   /** Bytes that are no character become U+FFFD. A byte order mark is kept. */
   decode(bytes: Buffer, start?: number, end?: number): string;
   /** A character that the set lacks is written as a question mark. */
@@ -44,6 +46,7 @@ export const isUtf32 = (ccsid: number): boolean => ccsid >= 1232 && ccsid <= 123
 
 const native = (encoding: 'latin1' | 'utf8'): WritableCharset => ({
   family: 'ascii',
+  isNative: true,
   decode: (bytes, start, end) => bytes.toString(encoding, start, end),
   // By default, Node writes the low byte of a character that Latin-1 lacks.
   encode: (text) => Buffer.from(encoding === 'latin1' ? text.replace(/[\u{100}-\u{10FFFF}]/gu, '?') : text, encoding),
@@ -158,4 +161,23 @@ export function unpad(field: string): string {
   let end = nul < 0 ? field.length : nul;
   while (end > 0 && field.charCodeAt(end - 1) === 0x20) end--;
   return field.slice(0, end);
+}
+
+/** The fields that were read last, by a hash of their bytes. Most messages on a queue have the same names. */
+const recentFields = new Array<string>(256).fill('');
+
+/** A fixed-width field, unpadded, if it is all ASCII. To compare it with a recent one costs less than to decode it. */
+export function asciiField(bytes: Buffer, start: number, width: number): string | undefined {
+  let [length, hash, slot] = [0, 0, 0];
+  for (let at = 0, byte; at < width && (byte = bytes[start + at]); at++) {
+    if (byte > 0x7f) return undefined;
+    hash = (31 * hash + byte) & 0xff;
+    if (byte === 0x20) continue;
+    length = at + 1;
+    slot = hash;
+  }
+  const recent = recentFields[slot] ?? '';
+  let isSame = recent.length === length;
+  for (let at = 0; isSame && at < length; at++) isSame = recent.charCodeAt(at) === bytes[start + at];
+  return isSame ? recent : (recentFields[slot] = bytes.toString('latin1', start, start + length));
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { unpad } from './charset.js';
+import { asciiField, unpad } from './charset.js';
 
 export const DESCRIPTOR_LENGTH = 364;
 export const ID_LENGTH = 24;
@@ -65,8 +65,9 @@ export class Descriptor {
   /** A field as text, unpadded. MQ does not say which character set these are in: UTF-8 if they can be, else Latin-1. */
   text(field: TextField): string {
     const [offset, width] = TEXT_FIELDS[field];
+    const ascii = asciiField(this.bytes, offset, width);
+    if (ascii !== undefined) return ascii;
     const text = unpad(this.bytes.toString('latin1', offset, offset + width));
-    if (!/[\x80-\xff]/.test(text)) return text;
     const bytes = this.bytes.subarray(offset, offset + text.length);
     return isUtf8(bytes) ? bytes.toString('utf8') : text;
   }

@@ -1,4 +1,4 @@
-import { type Charset, LATIN1, charsetOf, isLittleEndian, unpad, writableCharsetOf } from './charset.js';
+import { type Charset, LATIN1, asciiField, charsetOf, isLittleEndian, unpad, writableCharsetOf } from './charset.js';
 import type { DataDescription } from './message.js';
 
 /** MQCCSI_INHERIT: what follows is in the character set of the structure itself. */
@@ -36,7 +36,8 @@ export class Structure {
   }
 
   text(offset: number, width: number): string {
-    return unpad(this.charset.decode(this.bytes, offset, offset + width));
+    const ascii = this.charset.isNative ? asciiField(this.bytes, offset, width) : undefined;
+    return ascii ?? unpad(this.charset.decode(this.bytes, offset, offset + width));
   }
 
   /** In upper case. */

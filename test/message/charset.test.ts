@@ -1,4 +1,5 @@
-import { charsetOf, isLittleEndian, unpad, writableCharsetOf } from '../../src/message/charset.js';
+import fc from 'fast-check';
+import { asciiField, charsetOf, isLittleEndian, unpad, writableCharsetOf } from '../../src/message/charset.js';
 
 describe('a CCSID', () => {
   it.each([
@@ -64,4 +65,16 @@ it('takes the byte order from the low four bits of an encoding', () => {
 
 it('unpads a field at its first NUL and its trailing blanks', () => {
   expect([' A B  ', 'A \0B', '\0A', '  ', 'A\t'].map(unpad)).toEqual([' A B', 'A', '', '', 'A\t']);
+});
+
+it('reads an ASCII field as a decoder does, whatever it has read before', () => {
+  const field = fc.array(fc.constantFrom(0, 0x20, 0x20, 0x41, 0x42, 0x60, 0x61, 0x7f, 0xc1), { maxLength: 12 });
+  fc.assert(
+    fc.property(field, fc.nat(3), fc.nat(12), (values, start, width) => {
+      const bytes = Buffer.from(values);
+      const text = unpad(bytes.toString('latin1', start, start + width));
+      expect(asciiField(bytes, start, width)).toBe(text.includes('\xc1') ? undefined : text);
+    }),
+    { numRuns: 3000 },
+  );
 });

@@ -15,7 +15,7 @@ import { HistoryTotals } from '../../report/history/totals.js';
 import { count, printable } from '../../report/text/text.js';
 import { type CliCall, defineCommand } from '../command.js';
 import { csv, json } from '../flags/shared.js';
-import { keepHeapSmall } from '../heap.js';
+import { tuneV8 } from '../v8.js';
 import { explainFailure } from '../hints/failure.js';
 import { idsOf, restoreCommand } from '../hints/follow-up.js';
 import { Exit, report } from '../terminal/exit.js';
@@ -33,7 +33,7 @@ export default defineCommand({
   async run(request, call) {
     const { out, err, settings } = call;
     const { limit = Infinity } = request;
-    keepHeapSmall();
+    tuneV8();
     const places = await journalsFor(settings.config, request.qmgr, { flags: call.given, env: call.env });
     return withHistories(request, places, call.context, async ({ journals, failures }) => {
       for (const { file, search, place } of journals) {
