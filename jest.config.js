@@ -1,9 +1,10 @@
 /** The tests that need the built program or a native addon, or that take long. All others are the fast tier. */
 const SLOW = [
   '**/test/{bench,cli,console,contract,deploy,http,journal,mq/ibm,package,sandbox,simulation,tshark}/**/*.test.ts',
+  '**/test/cases/trial.test.ts',
   '**/test/estate/process.test.ts',
-  '**/test/engine/{copies,reconnect,returns}.test.ts',
-  '**/test/ops/{find,history,no-doubles,repair-bulk,require-note,selection}.test.ts',
+  '**/test/engine/{copies,reconnect,returns,tuned-path}.test.ts',
+  '**/test/ops/{find,history,init,no-doubles,repair-bulk,require-note,selection}.test.ts',
 ];
 
 const common = {
